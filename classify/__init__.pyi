@@ -1,0 +1,12 @@
+from .corpora.loading import load_corpus as load_corpus
+from .corpora.loading import read_documents as read_documents
+from .corpora.settings import CorpusSettings as CorpusSettings
+from .corpus import Corpus as Corpus
+from .corpus import Document as Document
+from .evaluation import evaluate as evaluate
+from .experiments.catalog import EXPERIMENTS as EXPERIMENTS
+from .experiments.running import run_experiment as run_experiment
+from .model import Model as Model
+from .protocols import EvaluationSettings as EvaluationSettings
+from .settings import FeatureSettings as FeatureSettings
+from .transformer import ConceptFeatures as ConceptFeatures

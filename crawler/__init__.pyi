@@ -1,0 +1,16 @@
+from .archives import Member as Member
+from .archives import members as members
+from .catalog.importing import ImportReport as ImportReport
+from .catalog.importing import import_catalog as import_catalog
+from .catalog.settings import ImportSettings as ImportSettings
+from .errors import InputError as InputError
+from .errors import MissingExtraError as MissingExtraError
+from .errors import OdpkitError as OdpkitError
+from .errors import StorageError as StorageError
+from .settings import Settings as Settings
+from .settings import option as option
+from .store import Store as Store
+from .tables import Row as Row
+from .tables import read_table as read_table
+from .text import decode_html as decode_html
+from .text import decode_text as decode_text

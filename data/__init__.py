@@ -1,0 +1,1 @@
+"""Files that ship with odpkit: stop lists and the demo's directory."""

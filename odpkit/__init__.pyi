@@ -1,0 +1,5 @@
+from .cluster import dask_executor as dask_executor
+from .demo import run_demo as run_demo
+from .downloads import download as download
+from .explorer.server import serve as serve
+from .report.html import write_report as write_report

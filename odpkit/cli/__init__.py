@@ -1,0 +1,1 @@
+"""The `odpkit` command. Each command is a few lines over a public function."""

@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real corpora, dumps and pages, which are not part of the project."""
+    if not os.environ.get("ODPKIT_DATA"):
+        pytest.skip("ODPKIT_DATA is not set")
+    return Path(os.environ["ODPKIT_DATA"])
+
+
+@pytest.fixture(scope="session")
+def odpkit():
+    """Run the real command. With `fails=True` it must end in an error, and with no traceback."""
+
+    def run(*arguments, fails=False, **options):
+        command = [sys.executable, "-m", "odpkit", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+        assert "Traceback" not in result.stderr, result.stderr
+        assert (result.returncode != 0) == fails, result.stderr
+        return result
+
+    return run
