@@ -1,3 +1,4 @@
+from .contexts import sentence_spans as sentence_spans
 from .corpora.loading import load_corpus as load_corpus
 from .corpora.loading import read_documents as read_documents
 from .corpora.settings import CorpusSettings as CorpusSettings

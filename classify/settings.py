@@ -1,0 +1,35 @@
+"""The options of feature generation."""
+
+from dataclasses import dataclass
+
+from crawler import Settings, option
+
+RESOLUTIONS = ("words", "windows", "sentences", "paragraphs", "document")
+PAPER_CONTEXTS = ("words", "sentences", "paragraphs", "document")
+
+
+@dataclass(frozen=True)
+class FeatureSettings(Settings):
+    """The defaults are those of Gabrilovich and Markovitch, section 5.2."""
+
+    language: str | None = option(None, "Language of the documents; by default the knowledge base's, or en.")
+    under: tuple[str, ...] = option((), "Use only the concepts of this branch.", metavar="TOPIC")
+    contexts: tuple[str, ...] = option(
+        (), "Resolution at which text is matched; by default all but windows.", choices=RESOLUTIONS
+    )
+    window: int = option(10, "Words in a window.", minimum=1)
+    top_concepts: int = option(10, "Concepts generated for each context.", minimum=1)
+    ancestors: bool = option(True, "Generate each concept's ancestors too.")
+    title_weight: float = option(2.0, "How many times a title counts.", minimum=0)
+    min_documents: int | None = option(
+        None, "Drop rarer features; by default 3, or 1 for `auto` and tiny training sets.", minimum=1
+    )
+    share: float | None = option(
+        None,
+        "Share of the generated features to keep; by default chosen on training data.",
+        minimum=0,
+        maximum=1,
+    )
+    selection: str = option("ig", "How generated features are ranked.", choices=("ig", "chi2", "odds", "df"))
+    weighting: str = option("ltc", "SMART code of the feature weights.", choices=("ltc", "lnc", "btc", "bnc"))
+    spacy_model: str | None = option(None, "The tagger of the linguistic sets; by default en_core_web_sm.")
