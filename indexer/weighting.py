@@ -1,0 +1,29 @@
+"""SMART's ltc weighting, for concepts, contexts and documents alike."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_matrix
+
+
+def idf(df: ArrayLike, n: int) -> NDArray[np.float32]:
+    """ln(n / df) for terms that are in `df` of `n` documents, and 0 for a term that is in none."""
+    counts = np.asarray(df, np.float64)
+    ratio = np.divide(n, counts, out=np.ones_like(counts), where=counts > 0)
+    return np.log(np.maximum(ratio, 1)).astype(np.float32)
+
+
+def ltc(counts: csr_matrix, idf: ArrayLike) -> csr_matrix:
+    """(1 + ln tf) · idf, with each row scaled to unit length, as float32.
+
+    A count below 1, such as a sum of cosines, stands for itself, since 1 + ln tf would turn negative.
+    """
+    tf = counts.data.astype(np.float32, copy=False)
+    weights = np.log(np.maximum(tf, 1))
+    weights += np.minimum(tf, 1)
+    weights *= np.asarray(idf, np.float32)[counts.indices]
+    vectors = csr_matrix((weights, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
+    vectors.eliminate_zeros()
+    sizes = np.diff(vectors.indptr)
+    squares = np.add.reduceat(np.square(vectors.data), vectors.indptr[:-1][sizes > 0], dtype=np.float64)
+    vectors.data /= np.repeat(np.sqrt(squares).astype(np.float32), sizes[sizes > 0])
+    return vectors
