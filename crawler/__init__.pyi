@@ -1,5 +1,10 @@
 from .archives import Member as Member
 from .archives import members as members
+from .branches import kept_branch as kept_branch
+from .branches import resolve_topic as resolve_topic
+from .bundles import StoredPage as StoredPage
+from .bundles import pack_bundle as pack_bundle
+from .bundles import read_bundle as read_bundle
 from .catalog.importing import ImportReport as ImportReport
 from .catalog.importing import import_catalog as import_catalog
 from .catalog.settings import ImportSettings as ImportSettings
@@ -7,6 +12,15 @@ from .errors import InputError as InputError
 from .errors import MissingExtraError as MissingExtraError
 from .errors import OdpkitError as OdpkitError
 from .errors import StorageError as StorageError
+from .fetch.driver import CrawlReport as CrawlReport
+from .fetch.driver import crawl as crawl
+from .fetch.outcomes import Outcome as Outcome
+from .fetch.settings import CrawlSettings as CrawlSettings
+from .junk import junk_kind as junk_kind
+from .processes import local_executor as local_executor
+from .reports import crawl_status as crawl_status
+from .reports import export_listings as export_listings
+from .reports import export_sites as export_sites
 from .settings import Settings as Settings
 from .settings import option as option
 from .store import Store as Store
@@ -14,3 +28,10 @@ from .tables import Row as Row
 from .tables import read_table as read_table
 from .text import decode_html as decode_html
 from .text import decode_text as decode_text
+from .urls import host_of as host_of
+from .urls import listed_url as listed_url
+from .workers import Crashed as Crashed
+from .workers import Executor as Executor
+from .workers import WorkerGoneError as WorkerGoneError
+from .workers import WorkerLostError as WorkerLostError
+from .workers import fan_out as fan_out

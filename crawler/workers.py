@@ -1,0 +1,106 @@
+"""The one way in which work is fanned out, to local processes or to a cluster."""
+
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class WorkerLostError(Exception):
+    """A worker died or hung during a task."""
+
+
+class WorkerGoneError(WorkerLostError):
+    """A worker had left before the task began, so the task is not to blame."""
+
+
+@dataclass(frozen=True)
+class Crashed:
+    """Stands for the result of an item that kills or hangs whichever worker takes it."""
+
+    reason: str
+
+
+class Executor(ABC):
+    """Named worker processes, each of which runs one task at a time. Tasks take and return values."""
+
+    remote = False  # whether the workers outlive a killed driver
+
+    def __init__(self) -> None:
+        self._lines: dict[str, ThreadPoolExecutor] = {}
+
+    @abstractmethod
+    def workers(self) -> Sequence[str]:
+        """The workers that can take a task now; on a cluster they come and go."""
+
+    @abstractmethod
+    def run(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
+        """Run a task on that worker and on no other; raise WorkerLostError if it dies or overruns."""
+
+    @property
+    def slots(self) -> int:
+        return max(1, len(self.workers()))
+
+    def submit(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> Future[R]:
+        """Put a task in a worker's line."""
+        if worker not in self._lines:
+            self._lines[worker] = ThreadPoolExecutor(1)
+        return self._lines[worker].submit(self.run, worker, task, argument, timeout)
+
+    def close(self) -> None:
+        for line in self._lines.values():
+            line.shutdown(cancel_futures=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def fan_out(
+    executor: Executor, task: Callable[[list[T]], R], batches: Iterable[list[T]], *, timeout: float
+) -> Iterator[tuple[list[T], R | Crashed]]:
+    """Yield each batch with its result, as they finish. At most two batches a worker are in flight.
+
+    A batch that kills its worker, or takes over `timeout` seconds, is halved until one item is left. A worker
+    may die of other causes, so that item has a second try before it comes back as Crashed.
+    """
+    fresh = iter(batches)
+    again: deque[tuple[list[T], bool]] = deque()  # a batch, and whether this is its last try
+    flying: dict[Future[R], tuple[str, list[T], bool]] = {}
+    exhausted = False
+    try:
+        while flying or again or not exhausted:
+            busy = [worker for worker, _, _ in flying.values()]
+            workers = executor.workers()
+            for worker in [each for depth in (0, 1) for each in workers if busy.count(each) <= depth]:
+                batch, last_try = again.popleft() if again else (next(fresh, None), False)
+                if batch is None:
+                    exhausted = True
+                    break
+                flying[executor.submit(worker, task, batch, timeout)] = worker, batch, last_try
+            if not workers:
+                time.sleep(0.1)
+            for future in wait(flying, timeout=1, return_when=FIRST_COMPLETED).done:
+                _, batch, last_try = flying.pop(future)
+                error = future.exception()
+                if not isinstance(error, WorkerLostError):
+                    yield batch, future.result()
+                elif isinstance(error, WorkerGoneError):
+                    again.append((batch, last_try))
+                elif len(batch) > 1:
+                    again += (batch[: len(batch) // 2], False), (batch[len(batch) // 2 :], False)
+                elif last_try:
+                    yield batch, Crashed(str(error))
+                else:
+                    again.append((batch, True))
+    finally:
+        for future in flying:
+            future.cancel()
