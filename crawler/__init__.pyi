@@ -17,6 +17,7 @@ from .fetch.driver import crawl as crawl
 from .fetch.outcomes import Outcome as Outcome
 from .fetch.settings import CrawlSettings as CrawlSettings
 from .junk import junk_kind as junk_kind
+from .nesting import parse_html as parse_html
 from .processes import local_executor as local_executor
 from .reports import crawl_status as crawl_status
 from .reports import export_listings as export_listings

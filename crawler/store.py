@@ -4,21 +4,37 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Self
-
-import sqlite_utils
+from typing import TYPE_CHECKING, Any, Self
 
 from .errors import StorageError
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"ODPK")
 
+_UNWRITABLE = "cannot be written; check its folder's permissions, or copy the folder to a place of your own"
+_TROUBLES = {
+    sqlite3.SQLITE_NOTADB: "is not an odpkit database; choose another folder",
+    sqlite3.SQLITE_CORRUPT: "is damaged; restore a copy, or salvage it with `sqlite3 crawl.db .recover`",
+    sqlite3.SQLITE_FULL: "cannot grow, for the disk is full; free some space and run the command again",
+    sqlite3.SQLITE_IOERR: "met a disk error; see that the disk has room, and run the command again",
+    sqlite3.SQLITE_BUSY: "is locked by another program; run the command again when that has finished",
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
+}
+
 
 class Store:
-    """The catalog and the crawled pages of the knowledge base in `folder`; `db` is its sqlite-utils view."""
+    """The catalog and the crawled pages of the knowledge base in `folder`.
+
+    In a `with` block, trouble with the file or its disk is raised as a StorageError.
+    """
 
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
         self.folder = Path(folder)
@@ -27,11 +43,30 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
         elif not self.path.is_file():
             raise StorageError(f"{self.folder} holds no knowledge base; make one with `odpkit import`.")
-        self.connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
-        self.db = sqlite_utils.Database(self.connection, execute_plugins=False)
-        if create and not self.db.table_names():
-            self._create()
-        self._check_format()
+        try:
+            self.connection = sqlite3.connect(self._address(), timeout=60, isolation_level=None, uri=True)
+        except sqlite3.Error as error:
+            self._explain(error)
+            raise
+        with ExitStack() as on_failure:
+            on_failure.push(self)
+            if create and not self.scalar("SELECT count(*) FROM sqlite_master"):
+                self._create()
+            self._check_format()
+            self.connection.executescript("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864;")
+            on_failure.pop_all()
+
+    def _address(self) -> str:
+        """In a read-only folder SQLite cannot make its log; where none exists, it can read without one."""
+        sealed = not os.access(self.folder, os.W_OK) and not self.path.with_suffix(".db-wal").exists()
+        return self.path.absolute().as_uri() + ("?immutable=1" if sealed else "")
+
+    @cached_property
+    def db(self) -> "sqlite_utils.Database":
+        """The same connection, as sqlite-utils sees it."""
+        import sqlite_utils
+
+        return sqlite_utils.Database(self.connection, execute_plugins=False)
 
     def _create(self) -> None:
         schema = files("crawler.schema")
@@ -81,8 +116,13 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.close()
+        self._explain(error)
+
+    def _explain(self, error: BaseException | None) -> None:
+        if trouble := _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+            raise StorageError(f"{self.path} {trouble}.") from error
 
     def __fspath__(self) -> str:
         return str(self.folder)
