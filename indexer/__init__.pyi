@@ -8,6 +8,7 @@ from .build import build_index as build_index
 from .export import export_concepts as export_concepts
 from .export import export_pages as export_pages
 from .index import Index as Index
+from .lookup import find_concepts as find_concepts
 from .markup import Page as Page
 from .markup import extract_text as extract_text
 from .relatedness import Relatedness as Relatedness

@@ -64,9 +64,10 @@ def highest(keys: Sequence[NDArray[Any]], k: int) -> NDArray[np.intp]:
 
 
 def _contingency(hits: ArrayLike, df: ArrayLike, size: ArrayLike, n: ArrayLike) -> tuple[Scores, ...]:
-    """Documents with the term in the class (a) and outside it (b), and without the term in (c) and out (d)."""
+    """Documents with the term, in the class (a) and outside it (b); and without it, in (c) and out (d)."""
     a, with_term, inside, total = (np.asarray(count, np.float64) for count in (hits, df, size, n))
-    return tuple(np.broadcast_arrays(a, with_term - a, inside - a, total - inside - with_term + a))
+    cells = np.broadcast_arrays(a, with_term - a, inside - a, total - inside - with_term + a)
+    return tuple(np.maximum(cell, 0) for cell in cells)
 
 
 def _ratio(above: Scores, below: Scores) -> Scores:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
 
 def idf(df: ArrayLike, n: int) -> NDArray[np.float32]:
@@ -12,7 +12,7 @@ def idf(df: ArrayLike, n: int) -> NDArray[np.float32]:
     return np.log(np.maximum(ratio, 1)).astype(np.float32)
 
 
-def ltc(counts: csr_matrix, idf: ArrayLike) -> csr_matrix:
+def ltc(counts: csr_array, idf: ArrayLike) -> csr_array:
     """(1 + ln tf) · idf, with each row scaled to unit length, as float32.
 
     A count below 1, such as a sum of cosines, stands for itself, since 1 + ln tf would turn negative.
@@ -21,7 +21,7 @@ def ltc(counts: csr_matrix, idf: ArrayLike) -> csr_matrix:
     weights = np.log(np.maximum(tf, 1))
     weights += np.minimum(tf, 1)
     weights *= np.asarray(idf, np.float32)[counts.indices]
-    vectors = csr_matrix((weights, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
+    vectors = csr_array((weights, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
     vectors.eliminate_zeros()
     sizes = np.diff(vectors.indptr)
     squares = np.add.reduceat(np.square(vectors.data), vectors.indptr[:-1][sizes > 0], dtype=np.float64)

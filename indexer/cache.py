@@ -1,0 +1,190 @@
+"""counts.db: the word counts of every part that was ever analyzed, so that no page is parsed twice.
+
+Counts are by word, not by stem, so that a build can tell which word best stands for each stem.
+"""
+
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import zstandard
+from numpy.typing import NDArray
+
+from crawler import InputError
+
+from .analysis import DAMAGED_SITE, Counted, Source
+from .analyzer import Analyzer
+from .entries import MAX_WORDS, Entries, renumber
+from .vocabulary import Vocabulary
+
+COMMIT_SECONDS = 1  # the most work that a kill can lose
+DISK_ERRORS = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
+PART = np.dtype([("key", "i8"), ("content_hash", "i8"), ("size", "i8"), ("checksum", "u4")])
+SCHEMA = """
+    PRAGMA page_size = 16384;
+    BEGIN;
+    CREATE TABLE state (recipe TEXT NOT NULL, refilling INTEGER NOT NULL);
+    CREATE TABLE words (first INTEGER PRIMARY KEY, words BLOB NOT NULL, stems BLOB NOT NULL);
+    CREATE TABLE parts (key INTEGER PRIMARY KEY, content_hash, size, checksum, left_out TEXT);
+    CREATE TABLE counts (key INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+"""
+
+
+class DamagedCacheError(Exception):
+    """The cache cannot be trusted. It holds nothing that cannot be made again."""
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Tell a file that is damaged from a disk that refuses."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in DISK_ERRORS:
+            raise OSError(str(error)) from error
+        raise DamagedCacheError from error
+
+
+class CountCache:
+    """Opens the cache, emptying it if its counts followed another `recipe`, or for a `full` build.
+
+    A full build that was cut short goes on where it stopped.
+    """
+
+    @_plain_errors()
+    def __init__(self, path: Path, analyzer: Analyzer, recipe: str, full: bool) -> None:
+        self._analyzer = analyzer
+        self._path = path
+        self._db = sqlite3.connect(path)
+        usable = False
+        with suppress(sqlite3.DatabaseError):
+            usable = self._db.execute("SELECT recipe, refilling >= ? FROM state", [full]).fetchall() == [
+                (recipe, 1)
+            ]
+        if not usable:
+            self.discard()
+            self._db = sqlite3.connect(path)
+            self._db.executescript(SCHEMA)
+            self._db.execute("INSERT INTO state VALUES (?, 1)", [recipe])
+        self._commit()
+        self.words, self.stems = Vocabulary(), Vocabulary()
+        self._stem_of = [np.empty(0, np.int32)]
+
+    @_plain_errors()
+    def load_words(self) -> None:
+        for first, *packed in self._query("SELECT first, words, stems FROM words ORDER BY first"):
+            try:
+                words, stems = map(zstandard.decompress, packed)
+            except (zstandard.ZstdError, TypeError, MemoryError) as error:
+                raise DamagedCacheError from error
+            if first != len(self.words):
+                raise DamagedCacheError
+            self.words.number(words)
+            self._stem_of.append(self.stems.number(stems))
+
+    def stem_of(self) -> NDArray[np.int32]:
+        """For each of `words`, its number in `stems`."""
+        return np.concatenate(self._stem_of)
+
+    @_plain_errors()
+    def parts(self) -> NDArray[Any]:
+        """A PART record for everything cached, by key."""
+        try:
+            return np.fromiter(
+                self._query("SELECT key, content_hash, size, checksum FROM parts ORDER BY key"), PART
+            )
+        except (TypeError, ValueError, OverflowError) as error:
+            raise DamagedCacheError from error
+
+    @_plain_errors()
+    def forget(self, keys: NDArray[np.int64]) -> None:
+        for table in ("parts", "counts"):
+            self._query(f"DELETE FROM {table} WHERE key IN (SELECT value FROM json_each(?))", _json(keys))
+
+    @_plain_errors()
+    def add(self, sources: list[Source], counted: Counted) -> None:
+        """Store a worker's counts, in the cache's own numbering of words."""
+        known = len(self.words)
+        entries = renumber(counted.entries, self.words.number(counted.words))
+        if len(self.words) > MAX_WORDS:
+            raise InputError(
+                f"There are over {MAX_WORDS:,} distinct words; use --full, or --exclude a branch."
+            )
+        if words := self.words.text(known):
+            stems = " ".join([*self._analyzer.stem(words.decode().split(" ")[:-1]), ""]).encode()
+            self._stem_of.append(self.stems.number(stems))
+            compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+            self._query("INSERT INTO words VALUES (?, ?, ?)", known, compress(words), compress(stems))
+        keys = [source.key for source in sources]
+        running = np.append(np.uint32(0), np.cumsum(entries, dtype=np.uint32))
+        parts = zip(
+            keys,
+            # A damaged site's counts must not pass for those of the same pages, once they are fetched again.
+            [
+                0 if pages == DAMAGED_SITE else source.content_hash
+                for source, pages in zip(sources, counted.left_out, strict=True)
+            ],
+            np.diff(counted.starts).tolist(),
+            np.diff(running[counted.starts]).tolist(),
+            [_json(pages) if pages else None for pages in counted.left_out],
+            strict=True,
+        )
+        self._db.executemany("REPLACE INTO parts VALUES (?, ?, ?, ?, ?)", parts)
+        blobs = (entries.data[start:end] for start, end in pairwise(counted.starts.tolist()))
+        self._db.executemany("REPLACE INTO counts VALUES (?, ?)", zip(keys, blobs, strict=True))
+        if time.monotonic() > self._committed + COMMIT_SECONDS:
+            self._commit()
+
+    @_plain_errors()
+    def filled(self) -> None:
+        self._query("UPDATE state SET refilling = 0")
+        self._commit()
+
+    @_plain_errors()
+    def read(self, parts: NDArray[Any]) -> Entries:
+        """The entries of these PART records, end to end."""
+        sql = (
+            "SELECT CAST(entries AS BLOB) FROM json_each(?) AS wanted CROSS JOIN counts ON counts.key = value"
+        )
+        data = b"".join([blob or b"" for (blob,) in self._query(sql, _json(parts["key"]))])
+        if len(data) != 4 * parts["size"].sum():
+            raise DamagedCacheError
+        entries = np.frombuffer(data, np.uint32)
+        if entries.sum(dtype=np.uint32) != parts["checksum"].sum(dtype=np.uint32):
+            raise DamagedCacheError
+        return entries
+
+    @_plain_errors()
+    def left_out(self, keys: NDArray[np.int64]) -> dict[str, int]:
+        """How many pages of these parts were left out, by reason."""
+        sql = (
+            "SELECT json_extract(page.value, '$[1]') FROM parts, json_each(left_out) AS page"
+            " WHERE left_out IS NOT NULL AND parts.key IN (SELECT value FROM json_each(?))"
+        )
+        return dict(sorted(Counter(reason for (reason,) in self._query(sql, _json(keys))).items()))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def discard(self) -> None:
+        self.close()
+        for suffix in ("", "-journal"):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+
+    def _commit(self) -> None:
+        self._db.commit()
+        self._committed = time.monotonic()
+
+    def _query(self, sql: str, *parameters: Any) -> Iterator[Any]:
+        return self._db.execute(sql, parameters)
+
+
+def _json(value: Any) -> str:
+    return orjson.dumps(value.tolist() if isinstance(value, np.ndarray) else value).decode()

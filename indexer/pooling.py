@@ -1,0 +1,132 @@
+"""Pooling (Gabrilovich and Markovitch 2007, figure 1): a concept's text is that of its whole subtree."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from .documents import Run
+from .entries import TAG_MASK, WORD_SHIFT, Entries
+
+CELL = np.dtype([("last_document", "i4"), ("df", "i4"), ("tf", "i8")])
+
+
+class Pooled(NamedTuple):
+    """The terms of a pool, in no order, with their document frequency and their weighted term frequency."""
+
+    terms: NDArray[np.int32]
+    df: NDArray[np.int32]
+    tf: NDArray[np.int64]
+
+
+class Pool:
+    """Sums over documents: a dense cell for each term, and a list of the cells in use."""
+
+    def __init__(self, terms: int) -> None:
+        self._cells = np.zeros(terms, CELL)
+        self._used = np.empty(terms + 1, np.int32)
+        self._size = 0
+
+    def add_documents(self, run: Run, term_of: NDArray[np.int32], amounts: NDArray[np.int64]) -> None:
+        self._size = _add_documents(*run[1:], term_of, amounts, self._cells, self._used, self._size)
+
+    def add_pooled(self, pooled: Pooled) -> None:
+        self._size = _add_pooled(*pooled, self._cells, self._used, self._size)
+
+    def drain(self) -> Pooled:
+        """Take everything out."""
+        terms, self._size = self._used[: self._size].copy(), 0
+        return Pooled(terms, *_drain(terms, self._cells))
+
+
+def pool_subtrees(
+    runs: Iterable[Run],
+    order: Sequence[int],
+    parents: Sequence[int],
+    term_of: NDArray[np.int32],
+    amounts: NDArray[np.int64],
+) -> Iterator[tuple[int, Pooled]]:
+    """Each concept with the pool of its subtree, children first. Memory is one pool for each level."""
+    runs = iter(runs)
+    run = next(runs, None)
+    terms = int(term_of.max()) + 1
+    pools: list[Pool] = []
+    path: list[int] = []
+    for concept in [*order, None]:
+        while path and (concept is None or path[-1] != parents[concept]):
+            finished = path.pop()
+            pooled = pools[len(path)].drain()
+            if path:
+                pools[len(path) - 1].add_pooled(pooled)
+            yield finished, pooled
+        if concept is None:
+            return
+        path.append(concept)
+        if len(pools) < len(path):
+            pools.append(Pool(terms))
+        while run is not None and run.concept == concept:
+            pools[len(path) - 1].add_documents(run, term_of, amounts)
+            run = next(runs, None)
+
+
+@njit(cache=True, nogil=True)
+def add_occurrences(entries: Entries, amounts: NDArray[np.int64], totals: NDArray[np.int64]) -> None:
+    """totals[word] += count, for each entry."""
+    for entry in entries:
+        totals[np.uint32(entry >> WORD_SHIFT)] += amounts[np.uint32(entry & TAG_MASK)]
+
+
+@njit(cache=True, nogil=True)
+def _add_documents(
+    entries: Entries,
+    starts: NDArray[np.int64],
+    documents: NDArray[np.int32],
+    weights: NDArray[np.int32],
+    term_of: NDArray[np.int32],
+    amounts: NDArray[np.int64],
+    cells: NDArray[Any],
+    used: NDArray[np.int32],
+    size: int,
+) -> int:
+    """For each entry, tf[term] += weight · amount; and df[term] += 1 the first time in each document."""
+    for part in range(len(documents)):
+        document, weight = documents[part] + 1, weights[part]
+        for entry in entries[starts[part] : starts[part + 1]]:
+            term = term_of[np.uint32(entry >> WORD_SHIFT)]
+            cell = cells[np.uint32(term)]
+            used[np.uint64(size)] = term  # written always and kept only if new, which saves a branch
+            size += cell["df"] == 0
+            cell["df"] += cell["last_document"] != document
+            cell["last_document"] = document
+            cell["tf"] += weight * amounts[np.uint32(entry & TAG_MASK)]
+    return size
+
+
+@njit(cache=True, nogil=True)
+def _add_pooled(
+    terms: NDArray[np.int32],
+    df: NDArray[np.int32],
+    tf: NDArray[np.int64],
+    cells: NDArray[Any],
+    used: NDArray[np.int32],
+    size: int,
+) -> int:
+    for i in range(len(terms)):
+        cell = cells[np.uint32(terms[i])]
+        used[np.uint64(size)] = terms[i]
+        size += cell["df"] == 0
+        cell["df"] += df[i]
+        cell["tf"] += tf[i]
+    return size
+
+
+@njit(cache=True, nogil=True)
+def _drain(terms: NDArray[np.int32], cells: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    df, tf = np.empty(len(terms), np.int32), np.empty(len(terms), np.int64)
+    for i in range(len(terms)):
+        cell = cells[np.uint32(terms[i])]
+        df[i], tf[i] = cell["df"], cell["tf"]
+        cell["df"] = cell["tf"] = 0
+    return df, tf

@@ -1,0 +1,54 @@
+"""odpkit concepts"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+import classify
+import indexer
+
+from .options import json_option
+from .output import print_json
+
+
+@click.command("concepts")
+@click.argument("kb")
+@click.argument("text", required=False)
+@click.option("--input", "file", metavar="FILE", help="Read texts from a table, a folder, lines or `-`.")
+@click.option("-k", type=int, default=10, show_default=True, help="The most concepts for a text.")
+@click.option("--under", multiple=True, metavar="TOPIC", help="Look in this branch only.")
+@click.option("--explain", is_flag=True, help="Show the words behind each concept.")
+@json_option
+def command(
+    kb: str,
+    text: str | None,
+    file: str | None,
+    k: int,
+    under: tuple[str, ...],
+    explain: bool,
+    as_json: bool,
+    **columns: Any,
+) -> None:
+    """Show the concepts that best match a text, with their cosines."""
+    if (text is None) == (file is None):
+        raise click.UsageError("Give either a TEXT or --input FILE.")
+    index = indexer.Index.open(kb)
+    texts: Iterable[tuple[str, str]]
+    if text is not None and text != "-":
+        texts = [("1", text)]
+    else:
+        documents = classify.read_documents(file or "-", **columns)
+        texts = ((document.id, f"{document.title}\n{document.text}") for document in documents)
+    records = indexer.find_concepts(index, texts, k, under, explain)
+    if as_json:
+        print_json(records)
+        return
+    for record in records:
+        lines = [_line(**found) for found in record["concepts"]] or ["(no concepts)"]
+        click.echo("\n".join(lines) if text not in (None, "-") else "\n  ".join([record["id"], *lines]))
+
+
+def _line(concept: str, score: float, words: dict[str, float] | None = None) -> str:
+    shares = ", ".join(f"{word} {share:.0%}" for word, share in (words or {}).items())
+    return f"{score:.3f}  {concept}  {shares}".rstrip()
