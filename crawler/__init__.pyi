@@ -16,6 +16,7 @@ from .fetch.driver import CrawlReport as CrawlReport
 from .fetch.driver import crawl as crawl
 from .fetch.outcomes import Outcome as Outcome
 from .fetch.settings import CrawlSettings as CrawlSettings
+from .junk import MAX_JUNK_PROSE as MAX_JUNK_PROSE
 from .junk import junk_kind as junk_kind
 from .nesting import parse_html as parse_html
 from .processes import local_executor as local_executor

@@ -1,0 +1,90 @@
+"""One walk over a parsed page: its visible text in blocks, and the runs of blocks that share an element."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, create_tag
+
+_TEXT, _UNSEEN, _INLINE, _LINK, _SPAN, _BREAK, _HEADLINE, _BLOCK = range(8)
+_TAGS = {
+    _UNSEEN: "script style template svg iframe embed canvas video audio img input button select textarea "
+    "datalist label link meta title source picture annotation rt rp wbr noscript noembed noframes",
+    _INLINE: "b i u s em strong font small big tt code kbd samp var sub sup abbr acronym cite q dfn mark ins "
+    "del strike bdi bdo nobr time ruby data",
+    _LINK: "a",
+    _SPAN: "span",
+    _BREAK: "br hr",
+    _HEADLINE: "h1",
+}
+_ROLES = {create_tag(tag).tag_id: role for role, tags in _TAGS.items() for tag in tags.split()}
+_text, _comment = LexborHTMLParser("<p>a<!---->").tags("p")[0].iter(include_text=True)
+_ROLES |= {_text.tag_id: _TEXT, _comment.tag_id: _UNSEEN}
+
+
+class Outline(NamedTuple):
+    """A page as a reader sees it."""
+
+    blocks: list[tuple[str, int, int]]  # the text, how many of its characters are in links, and in how many
+    sections: list[tuple[int, int]]  # each element's range of blocks, if it has several; inner ones first
+    headlines: list[int]  # the blocks that are an <h1>
+
+
+def outline_of(tree: LexborHTMLParser, is_furniture: Callable[[LexborNode], bool]) -> Outline:
+    """Walk without recursion, and never into furniture, where most of a page's elements are."""
+    blocks, sections, headlines = outline = Outline([], [], [])
+    parts: list[str] = []  # of the block being read
+    linked = links = open_links = 0
+    stack: list[tuple[Iterator[LexborNode], int, int]] = []
+
+    def end_block() -> None:
+        nonlocal linked, links
+        if text := squeezed("".join(parts)):
+            blocks.append((text, linked, links))
+        parts.clear()
+        linked = links = 0
+
+    children = tree.body.iter(True, True) if tree.body else iter(())
+    while True:
+        for node in children:
+            role = _ROLES.get(node.tag_id, _BLOCK)
+            if role == _TEXT:
+                parts.append(text := node.text_content or "")
+                if open_links:
+                    linked += len(text.strip())
+                    links += 1
+                continue
+            if parts:
+                if role > _SPAN:
+                    end_block()
+                elif (before := node.prev) is not None and before.is_empty_text_node:
+                    parts.append(" ")  # blocks skip their blank children, which are half of all nodes
+            if role in (_UNSEEN, _BREAK) or (role >= _SPAN and is_furniture(node)):
+                continue
+            if role == _LINK:
+                if "href" in node.attrs:
+                    open_links += 1
+                else:
+                    role = _INLINE
+            stack.append((children, role, len(blocks)))
+            children = node.iter(True, role > _SPAN)
+            break
+        else:
+            if not stack:
+                end_block()
+                return outline
+            children, role, first = stack.pop()
+            if role == _LINK:
+                open_links -= 1
+            elif role > _SPAN:
+                if parts:
+                    end_block()
+                if role == _HEADLINE:
+                    headlines.extend(range(first, len(blocks)))
+                elif len(blocks) > first + 1:
+                    sections.append((first, len(blocks)))
+
+
+def squeezed(text: str) -> str:
+    """With one space between words, and none at the ends. Most prose is so already."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
