@@ -1,7 +1,9 @@
 from .archives import Member as Member
 from .archives import members as members
+from .branches import LANGUAGES as LANGUAGES
 from .branches import kept_branch as kept_branch
 from .branches import resolve_topic as resolve_topic
+from .branches import topic_path as topic_path
 from .bundles import StoredPage as StoredPage
 from .bundles import pack_bundle as pack_bundle
 from .bundles import read_bundle as read_bundle
@@ -16,6 +18,9 @@ from .fetch.driver import CrawlReport as CrawlReport
 from .fetch.driver import crawl as crawl
 from .fetch.outcomes import Outcome as Outcome
 from .fetch.settings import CrawlSettings as CrawlSettings
+from .folders import FiledText as FiledText
+from .folders import Layout as Layout
+from .folders import filed_texts as filed_texts
 from .junk import MAX_JUNK_PROSE as MAX_JUNK_PROSE
 from .junk import junk_kind as junk_kind
 from .nesting import parse_html as parse_html
@@ -26,7 +31,10 @@ from .reports import export_sites as export_sites
 from .settings import Settings as Settings
 from .settings import option as option
 from .store import Store as Store
+from .tables import TABLE_SUFFIXES as TABLE_SUFFIXES
 from .tables import Row as Row
+from .tables import TableSettings as TableSettings
+from .tables import column_key as column_key
 from .tables import read_table as read_table
 from .text import decode_html as decode_html
 from .text import decode_text as decode_text

@@ -9,7 +9,9 @@ CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
     kind TEXT NOT NULL,  -- 'odp' for DMOZ and Curlie, which are pruned by default, or 'own'
-    digest TEXT NOT NULL,
+    location TEXT NOT NULL,  -- the absolute path that it was last read from; empty for a pipe
+    digest TEXT NOT NULL,  -- 64 bits, of its listings and topics in any order
+    listings INTEGER NOT NULL,
     imported_at TEXT NOT NULL
 );
 
@@ -18,6 +20,13 @@ CREATE TABLE topics (
     path TEXT NOT NULL UNIQUE,
     parent_id INTEGER REFERENCES topics (id)
 );
+
+-- The topics that a dump names, which stay even when they have no listings.
+CREATE TABLE declared_topics (
+    source_id INTEGER NOT NULL REFERENCES sources (id),
+    topic_id INTEGER NOT NULL REFERENCES topics (id),
+    PRIMARY KEY (source_id, topic_id)
+) WITHOUT ROWID;
 
 CREATE TABLE listings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -38,3 +47,11 @@ CREATE TABLE texts (
     text TEXT NOT NULL,
     is_html INTEGER NOT NULL
 );
+
+-- For people who browse the database.
+CREATE VIEW catalog AS
+SELECT listings.id, sources.name AS source, path AS topic, url, title, description, priority, outcome
+FROM listings
+JOIN sources ON sources.id = source_id
+JOIN topics ON topics.id = topic_id
+LEFT JOIN sites ON sites.id = site_id;

@@ -1,0 +1,116 @@
+"""Which imported source, if any, a file is another edition of.
+
+A file's name cannot say: dumps are renamed by date, and unrelated tables are all called sites.csv. So the
+evidence is, in order: `--name`; the same path; the same content; many of the same listings; the same file name.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from ..archives import COMPRESSED_SUFFIXES
+from ..errors import InputError
+from ..store import Store
+from .merging import ITEM
+from .settings import ImportSettings
+from .staging import Staged
+
+LIKELY = 1 / 3  # of the larger side's listings are on both sides, under any topic
+EVIDENT = 0.6  # under the same topics: two taxonomies may well list the same sites
+
+
+@dataclass(frozen=True)
+class Source:
+    id: int
+    name: str
+    kind: str
+    location: str
+    digest: str
+    listings: int
+
+
+def known_sources(store: Store) -> list[Source]:
+    return [
+        Source(**row)
+        for row in store.db.query("SELECT id, name, kind, location, digest, listings FROM sources")
+    ]
+
+
+def same_source(staged: Staged, sources: Collection[Source], name: str | None) -> Source | None:
+    """The source that this certainly is."""
+    if name is not None:
+        return next((each for each in sources if each.name == name), None)
+    by_path = [each for each in sources if staged.location and each.location == staged.location]
+    by_content = [each for each in sources if each.digest == staged.digest]
+    if len(by_path) > 1 and not by_content:
+        raise InputError(f"{staged.file_name} was imported as {_names(by_path)}; choose one with --name.")
+    return next(iter([each for each in by_path if each in by_content] or by_path or by_content), None)
+
+
+def older_edition(
+    store: Store, staged: Staged, sources: Collection[Source], settings: ImportSettings
+) -> Source | None:
+    """The one of `sources` that the admitted file, which is at a new path, updates; None if it is new."""
+    alike = [
+        each for each in sources if each.kind == staged.kind and bool(each.listings) == bool(staged.listings)
+    ]
+    if settings.name is not None or not alike:
+        return None
+    namesakes = [each for each in alike if _stem(each.location) == _stem(staged.file_name)]
+    expected = settings.replace or staged.kind == "odp"
+    found = _overlapping(store, staged, alike if expected else namesakes, LIKELY, ITEM)
+    if not found:
+        found = namesakes if expected else _overlapping(store, staged, alike, EVIDENT, f"topic_id, {ITEM}")
+    found = [each for each in found if each in namesakes] or found
+    if len(found) > 1:
+        raise InputError(
+            f"{staged.file_name} could update {_names(found)}; choose one, or a new name, with --name."
+        )
+    if settings.replace and not found:
+        raise InputError(
+            f"{staged.file_name} has too little in common with {_names(alike)} to be a newer edition; "
+            "say with --name which source it replaces, or leave out --replace to add it."
+        )
+    return next(iter(found), None)
+
+
+def _overlapping(store: Store, staged: Staged, sources: list[Source], share: float, key: str) -> list[Source]:
+    """The sources that have `share` or more in common with the file, by `key`, or by topic if it has no listings."""
+    old, new = "listings", "incoming"
+    if not staged.listings:
+        old, new, key = "declared_topics", "incoming_topics", "topic_id"
+    size = len(staged.listings) or store.scalar(f"SELECT count(*) FROM {new}")
+    possible = [
+        each for each in sources if not each.listings or share * size <= each.listings <= size / share
+    ]
+    if not possible:
+        return []
+    rows = store.connection.execute(f"""
+        SELECT source_id, sum(({key}) IN (SELECT {key} FROM {new})), count(*) FROM {old}
+        WHERE source_id IN ({", ".join(str(each.id) for each in possible)}) GROUP BY source_id
+    """)
+    shares = {source_id: shared / max(size, total) for source_id, shared, total in rows}
+    return [each for each in possible if shares.get(each.id, 0) >= share]
+
+
+def new_name(staged: Staged, sources: Collection[Source]) -> str:
+    """The file's name, with as many of its folders as make it unique."""
+    taken = {each.name for each in sources}
+    parts = PurePath(staged.location).parts
+    longer = ("/".join(parts[-n:]) for n in range(2, len(parts)))
+    return next(
+        each
+        for each in (staged.file_name, *longer, f"{staged.file_name} {staged.digest}")
+        if each not in taken
+    )
+
+
+def _stem(location: str) -> str:
+    """content.rdf.u8 and content.rdf.u8.gz are namesakes."""
+    path = PurePath(location)
+    return path.stem if path.suffix in COMPRESSED_SUFFIXES else path.name
+
+
+def _names(sources: Collection[Source]) -> str:
+    names = [repr(each.name) for each in sources]
+    return " or ".join(names[:5]) + (" or others" if names[5:] else "")

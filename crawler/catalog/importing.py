@@ -1,0 +1,134 @@
+"""`import`: all of the given sources go into the knowledge base, or none does."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from ..branches import LANGUAGES
+from ..errors import InputError
+from ..store import Store
+from .editions import Source, known_sources, new_name, older_edition, same_source
+from .merging import Changes, add_source, admit, clear_unused, replace_source
+from .settings import ImportSettings
+from .staging import Staged, prepare_staging, stage
+
+
+@dataclass(frozen=True)
+class SourceReport:
+    name: str
+    outcome: Literal["new", "replaced", "unchanged"]
+    listings: int
+    changes: Changes
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """What became of each source, and the knowledge base's totals afterwards."""
+
+    sources: tuple[SourceReport, ...]
+    topics: int
+    listings: int
+    sites: int
+
+
+def import_catalog(
+    kb: str | os.PathLike[str], *sources: str | os.PathLike[str], **options: Any
+) -> ImportReport:
+    """Import DMOZ dumps, Curlie's archive, tables, lists of URLs or folders; see `ImportSettings`."""
+    settings = ImportSettings.of(**options)
+    _check(Path(kb), sources, settings)
+    with _opened(Path(kb)) as store:
+        prepare_staging(store.connection)
+        batch = [stage(store.connection, Path(source), settings) for source in sources]
+        with store.transaction():
+            reports = _merge_all(store, batch, settings)
+            if any(each.outcome == "replaced" for each in reports):
+                clear_unused(store)
+            new_language = settings.language not in (None, store.recall("language", "en"))
+            if new_language:
+                store.remember("language", settings.language)
+            if new_language or any(each.outcome != "unchanged" for each in reports):
+                store.mark_changed()
+        return ImportReport(reports, *(store.db[table].count for table in ("topics", "listings", "sites")))
+
+
+def _check(kb: Path, sources: Sequence[str | os.PathLike[str]], settings: ImportSettings) -> None:
+    if not sources:
+        raise InputError("There is nothing to import; give at least one source.")
+    if kb.is_file():
+        raise InputError(f"{kb} is a file; the knowledge base's folder comes first, then the sources.")
+    if settings.name is not None and len(sources) > 1:
+        raise InputError("--name names one source; import the others with another command.")
+    if settings.language not in (None, *LANGUAGES):
+        raise InputError(f"--language cannot be {settings.language!r}; choose from {', '.join(LANGUAGES)}.")
+    for source in sources:
+        if kb.resolve().is_relative_to(Path(source).resolve()):
+            raise InputError(
+                f"The knowledge base would be inside its source {source}; choose another folder."
+            )
+
+
+@contextmanager
+def _opened(kb: Path) -> Iterator[Store]:
+    """The knowledge base, made if need be; a first import that fails leaves no empty one behind."""
+    was_there = kb.exists()
+    abandoned = False
+    store = Store(kb, create=True)
+    try:
+        with store:
+            try:
+                yield store
+            finally:
+                abandoned = not was_there and not store.revision
+    finally:
+        if abandoned:
+            with suppress(OSError):
+                store.path.unlink()
+                kb.rmdir()
+
+
+def _merge_all(store: Store, batch: list[Staged], settings: ImportSettings) -> tuple[SourceReport, ...]:
+    """Files that are given together are not editions of one another, so each source can be claimed once."""
+    sources = known_sources(store)
+    claimed = {same_source(staged, sources, settings.name) for staged in batch}
+    unclaimed = {each.id: each for each in sources if each not in claimed}
+    reports = []
+    for staged in batch:
+        source = same_source(staged, sources, settings.name)
+        if source and source.digest == staged.digest:
+            reports.append(SourceReport(source.name, "unchanged", source.listings, Changes()))
+            continue
+        if source is None or settings.replace:
+            admit(store, staged)
+        source = source or older_edition(store, staged, unclaimed.values(), settings)
+        if source and not settings.replace:
+            raise InputError(
+                f"{staged.file_name} is a newer or other edition of the imported source {source.name!r}; "
+                "add --replace to update that source, or give a new --name to keep both."
+            )
+        name = source.name if source else settings.name or new_name(staged, sources)
+        source_id = _record(store, staged, name, source.id if source else None)
+        changes = replace_source(store, source_id) if source else add_source(store, staged, source_id)
+        reports.append(SourceReport(name, "replaced" if source else "new", len(staged.listings), changes))
+        unclaimed.pop(source_id, None)
+        now = Source(source_id, name, staged.kind, staged.location, staged.digest, len(staged.listings))
+        sources = [*(each for each in sources if each.id != source_id), now]
+    return tuple(reports)
+
+
+def _record(store: Store, staged: Staged, name: str, source_id: int | None) -> int:
+    row = {
+        "id": source_id,
+        "name": name,
+        "kind": staged.kind,
+        "location": staged.location,
+        "digest": staged.digest,
+        "listings": len(staged.listings),
+        "imported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+    store.db.table("sources").insert(row, replace=True)
+    return int(store.scalar("SELECT id FROM sources WHERE name = ?", name))

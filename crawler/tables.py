@@ -1,0 +1,239 @@
+"""The table reader, for catalogs and corpora: CSV, TSV and JSON Lines as people really save them."""
+
+import codecs
+import csv
+import json
+import logging
+import re
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from .archives import MAX_DOCUMENT, MAX_DOCUMENT_BYTES, Member
+from .errors import InputError
+from .settings import Settings, option
+from .text import tidy
+
+log = logging.getLogger(__name__)
+
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES)
+HEADER_WITHIN = 30  # lines
+_SEPARATORS = "\t,;|"
+_NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is text
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
+
+
+@dataclass(frozen=True)
+class TableSettings(Settings):
+    columns: str | None = option(
+        None, "Name the columns of a table that has no header, with commas between.", metavar="NAMES"
+    )
+    encoding: str | None = option(None, "A table's encoding, if it is guessed wrongly.", metavar="NAME")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            codecs.getincrementaldecoder(self.encoding or "utf-8")
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"There is no encoding {self.encoding!r}; try utf-8 or cp1252.") from None
+
+
+class Row(NamedTuple):
+    """The cells of one record, by `column_key`. A JSON list or object stays JSON text."""
+
+    cells: dict[str, str]
+    file: str
+    line: int
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.file}, line {self.line}: {message}")
+
+
+def column_key(name: str) -> str:
+    return tidy(name).casefold()
+
+
+def read_table(
+    file: Member, known: Collection[str], settings: TableSettings, *, plain: str | None = None
+) -> Iterator[Row]:
+    """Stream the rows of a table whose header names one of the `known` columns, at least.
+
+    If the file has no such header, and `plain` names a column, each of its lines is that cell of a row.
+    """
+    lines = file.lines(settings.encoding)
+    top = list(islice(lines, HEADER_WITHIN))
+    numbered = enumerate(chain(top, lines), 1)
+    start = "".join(line[:200] for line in top).strip()
+    if _JSON_START.match(start) or file.suffix in JSON_SUFFIXES:
+        return (_json_array if start.startswith("[") else _json_lines)(numbered, file.where)
+    if settings.columns:
+        names = settings.columns.split(",")
+        return _delimited(numbered, file.where, names, _separator_for(len(names), top))
+    if header := _find_header(top, known, titled=file.suffix in TABLE_SUFFIXES):
+        above, names, separator = header
+        if any(line.strip() for line in top[:above]):
+            log.info("%s: the header is line %d; skipping what is above it.", file.where, above + 1)
+        _check_distinct(names, known, file.where)
+        return _delimited(islice(numbered, above + 1, None), file.where, names, separator)
+    if "\0" in start:
+        raise InputError(f"{file.where} is not text; save it as CSV, TSV or JSON Lines.")
+    if plain or not start:
+        return (Row({plain: tidy(line)}, file.where, n) for n, line in numbered if plain)
+    raise InputError(
+        f"{file.where} has no header with any of the columns {', '.join(known)}: it begins "
+        f"{start.splitlines()[0][:80]!r}; add or change the header, or give --columns."
+    )
+
+
+def _split(line: str, separator: str) -> list[str]:
+    line = line[:100_000]  # the csv module's own limit; no header is so long
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _find_header(top: list[str], known: Collection[str], titled: bool) -> tuple[int, list[str], str] | None:
+    """The line and separator that give the most known columns: the lines above, the names, the separator.
+
+    Below the first line, one known word is a header only in a file named as a table (`titled`).
+    """
+    best, most = None, 0
+    for above, line in enumerate(top):
+        for separator in _SEPARATORS:
+            names = _split(line, separator)
+            found = len({column_key(name) for name in names}.intersection(known))
+            if found > most and (found > 1 or titled or not "".join(top[:above]).strip()):
+                best, most = (above, names, separator if len(names) > 1 else _NO_SEPARATOR), found
+    return best
+
+
+def _separator_for(width: int, top: list[str]) -> str:
+    """The separator that gives most lines the width that the user expects."""
+    if width == 1:
+        return _NO_SEPARATOR
+    return max(_SEPARATORS, key=lambda separator: sum(len(_split(line, separator)) == width for line in top))
+
+
+def _check_distinct(names: list[str], known: Collection[str], where: str) -> None:
+    keys = [column_key(name) for name in names]
+    for key in known:
+        if keys.count(key) > 1:
+            raise InputError(f"{where} has two columns named {key!r}; rename one.")
+
+
+def _delimited(
+    lines: Iterator[tuple[int, str]], where: str, names: list[str], separator: str
+) -> Iterator[Row]:
+    keys = [column_key(name) for name in names]
+    while len(keys) > 1 and not keys[-1]:
+        keys.pop()
+    width, ragged = len(keys), False
+    for number, cells, ended in _records(lines, where, separator, width):
+        cells = [tidy(cell) for cell in cells]
+        if not any(cells) and width > 1:
+            continue
+        row = Row(dict(zip(keys, chain(cells, [""] * (width - len(cells))), strict=False)), where, number)
+        if any(cells[width:]):
+            raise row.error(
+                f"there are {len(cells)} cells for {width} columns; "
+                f"put quotes around a cell that holds {separator!r}."
+            )
+        if len(cells) < width:
+            if not (ended or ragged):
+                raise row.error("the file ends in the middle of this row; get a whole copy, or end the line.")
+            ragged = True
+        yield row
+
+
+def _records(
+    lines: Iterator[tuple[int, str]], where: str, separator: str, width: int
+) -> Iterator[tuple[int, list[str], bool]]:
+    """Each record's first line number, its cells, and whether a line end follows it.
+
+    Many programs write tabs with no quoting at all, so there a quote that cannot open a cell is text.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
+    quotes_optional = separator in ("\t", _NO_SEPARATOR)
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def take() -> tuple[int, str] | None:
+        return again.popleft() if again else next(lines, None)
+
+    def record_lines() -> Iterator[str]:
+        yield taken[0][1]
+        while more := take():
+            taken.append(more)
+            yield more[1]
+
+    while first := take():
+        number, line = first
+        taken[:] = [first]
+        cells = None
+        if '"' in line:
+            try:
+                cells = next(
+                    csv.reader(record_lines(), delimiter=separator, skipinitialspace=True, strict=True)
+                )
+            except csv.Error as error:
+                if "limit" in str(error):
+                    raise InputError(
+                        f"{where}, line {number}: a cell is over {MAX_DOCUMENT}; split it."
+                    ) from error
+                if not quotes_optional:
+                    raise InputError(
+                        f"{where}, line {number}: a quoted cell does not close properly; "
+                        'write a quote inside a cell as "".'
+                    ) from error
+            if quotes_optional and (cells is None or _whole_rows(taken, width)):
+                again.extendleft(reversed(taken[1:]))
+                del taken[1:]
+                cells = None
+        if not line.isspace():
+            yield number, cells or line.split(separator), taken[-1][1].endswith("\n")
+
+
+def _whole_rows(lines: list[tuple[int, str]], width: int) -> bool:
+    """Whether what looks like one cell with line breaks is several rows between two stray quotes."""
+    rows = [line for _, line in lines if not line.isspace()]
+    return len(rows) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in rows)
+
+
+def _json_lines(lines: Iterable[tuple[int, str]], where: str) -> Iterator[Row]:
+    for number, line in lines:
+        if not line.isspace():
+            yield _json_row(_parse_json(line, where, number), where, number)
+
+
+def _json_array(lines: Iterable[tuple[int, str]], where: str) -> Iterator[Row]:
+    """The objects of one JSON array, which unlike JSON Lines is held in memory."""
+    parts, size = [], 0
+    for _, line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > MAX_DOCUMENT_BYTES:
+            raise InputError(f"{where} is one JSON array of over {MAX_DOCUMENT}; save it as JSON Lines.")
+    for number, record in enumerate(_parse_json("".join(parts), where, 1), 1):
+        yield _json_row(record, f"{where} (taking each item as a line)", number)
+
+
+def _parse_json(text: str, where: str, number: int) -> Any:
+    try:
+        return _JSON.decode(text.rstrip())
+    except json.JSONDecodeError as error:
+        cause = f"line {number + error.lineno - 1}: not valid JSON ({error.msg}, column {error.colno})"
+    except RecursionError:
+        cause = f"line {number}: the JSON is nested too deep"
+    raise InputError(f"{where}, {cause}; write one whole object on each line.")
+
+
+def _json_row(record: Any, where: str, number: int) -> Row:
+    row = Row({}, where, number)
+    if not isinstance(record, dict):
+        raise row.error('this is not a JSON object; write each row as {"column": "value"}.')
+    for name, value in record.items():
+        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+        row.cells[column_key(name)] = tidy(text)
+    return row
