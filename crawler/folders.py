@@ -71,7 +71,8 @@ def filed_texts(
     source: str | os.PathLike[str], layout: Layout, wanted: frozenset[PurePosixPath]
 ) -> Iterator[FiledText]:
     """The `wanted` documents of a layout, with paths from its root. Says which files it leaves out."""
-    if left_out := (layout.documents | layout.tables | layout.others) - wanted:
+    unwanted = (layout.documents | layout.tables | layout.others) - wanted
+    if left_out := [path for path in unwanted if "readme" not in path.name.lower()]:
         log.warning(
             "%s: left out %d file(s) that are not text or HTML, or are in no subfolder, such as %s.",
             *(source, len(left_out), min(left_out)),
