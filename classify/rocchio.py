@@ -20,7 +20,7 @@ def fit_rocchio(
     X: sparse.csr_array, Y: Labels, seed: int = 0, *, rho: float | Weights = 0.25
 ) -> LinearScorer:
     """The cosine with max(0, mean of positives − ρ · mean of negatives). β = 16, γ = 4 is ρ = 0.25."""
-    positive, negative = _centroids(X, Y)
+    positive, negative = centroids(X, Y)
     profiles = np.maximum(0, positive - rho * negative)
     profiles /= np.linalg.norm(profiles, axis=0).clip(1e-12)
     return LinearScorer(profiles, np.zeros(Y.shape[1], dtype=np.float32))
@@ -35,7 +35,7 @@ def estimate_rho(X: sparse.csr_array, Y: Labels, seed: int = 0) -> Weights:
     winners: list[list[float]] = [[] for _ in range(Y.shape[1])]
     for _ in range(SAMPLES):
         held = hold_out(Y, groups, HELD_OUT, random)
-        positive, negative = _centroids(X[~held], Y[~held])
+        positive, negative = centroids(X[~held], Y[~held])
         columns, truth = X[held].tocsc(), Y[held]
         for label in np.flatnonzero(truth.any(axis=0) & Y[~held].any(axis=0)):
             hits = _hits_by_rho(columns, truth[:, label], positive[:, label], negative[:, label])
@@ -53,7 +53,7 @@ def _hits_by_rho(
     return break_even_hits(np.asfortranarray(scores), np.broadcast_to(truth[:, None], scores.shape))
 
 
-def _centroids(X: sparse.csr_array, Y: Labels) -> tuple[Weights, Weights]:
+def centroids(X: sparse.csr_array, Y: Labels) -> tuple[Weights, Weights]:
     """The mean of each label's documents, and of all other documents; both are features × labels."""
     inside = (X.T @ sparse.csr_array(Y, dtype=np.float32)).toarray()
     outside = (X.sum(axis=0).reshape(-1, 1) - inside).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The one path by which feature sets and classifiers are measured and compared."""

@@ -1,0 +1,41 @@
+"""Fills the report's template. Whatever came from a corpus is escaped, and the page runs no script."""
+
+import logging
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+import jinja2
+
+from classify import Evaluation, Findings, Plot, results_table
+
+log = logging.getLogger(__name__)
+
+
+def write_report(subject: Evaluation | Findings, path: str | PathLike[str], *, command: str = "") -> None:
+    """Write one HTML file that loads nothing else. `command` is shown as the way to reproduce it."""
+    if isinstance(subject, Evaluation):
+        title = f"{', '.join(each.name for each in subject.results)} on {subject.corpus}"
+        subject = Findings("evaluate", title, [], [subject], [], subject.versions)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["plot"] = lambda exhibit: isinstance(exhibit, Plot)
+    page = environment.get_template("report.html").render(
+        findings=subject, command=command, plots=_plots(), results_table=results_table
+    )
+    Path(path).write_text(page, encoding="utf-8", errors="replace")
+    log.info("Wrote %s.", path)
+
+
+def _plots() -> ModuleType | None:
+    try:
+        return import_module(".plots", __package__)
+    except ImportError:
+        log.warning("The report has no plots; for them, pip install 'odpkit[plot]'.")
+        return None
