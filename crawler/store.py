@@ -103,6 +103,11 @@ class Store:
         self.connection.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 
     @property
+    def size(self) -> int:
+        """In bytes, with what is still in the log."""
+        return int(self.scalar("PRAGMA page_count") * self.scalar("PRAGMA page_size"))
+
+    @property
     def revision(self) -> int:
         """Grows with every commit that changes what an index is built from."""
         return int(self.recall("revision", 0))

@@ -1,0 +1,68 @@
+"""A worker's ear for trouble on our side: many hosts in a row that fail, or that give the same answer."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import xxhash
+
+from ..urls import host_key
+from .messages import Alarm
+from .responses import Response
+from .visit import Mark
+
+_LONG = 100  # so many unknown names in a row are the resolver's doing, whatever it says
+
+
+def mark_of(response: Response) -> Mark:
+    location = response.location or ""
+    said = location.partition("?")[0].encode() if location else response.body
+    fingerprint = 511 if response.status == 511 else xxhash.xxh3_64_intdigest(said, seed=response.status)
+    return Mark(
+        response.url, (response.status, response.is_html, location and host_key(location)), fingerprint
+    )
+
+
+@dataclass
+class Streaks:
+    """Each streak weighs its hosts: 1 each, or 2 for one that had answered a moment ago."""
+
+    lookups: dict[str, int] = field(default_factory=dict)
+    requests: dict[str, int] = field(default_factory=dict)
+    echoes: dict[str, int] = field(default_factory=dict)
+    first_urls: dict[str, str] = field(default_factory=dict)
+    echo: int | None = None
+    harmless: set[Hashable] = field(default_factory=set)
+    silent: bool = True
+
+    def failed(self, streak: dict[str, int], host: str, *, had_answered: bool, silent: bool) -> None:
+        self.silent = silent and (self.silent or not (self.lookups or self.requests))
+        if len(streak) < _LONG:
+            streak[host] = 1 + had_answered
+
+    def answered(self, host: str, response: Response) -> None:
+        self.requests.clear()
+        if response.status in (304, 404, 410) or "retry-after" in response.headers:
+            echo, elsewhere = None, False  # rightly the same on many hosts
+        else:
+            _, (_, _, moved_to), echo = mark_of(response)
+            elsewhere = moved_to not in ("", host)
+        if echo != self.echo:
+            self.echo, self.echoes, self.first_urls = echo, {}, {}
+        if echo is not None and echo not in self.harmless and len(self.echoes) < _LONG:
+            # A portal gives one answer whatever is asked; sites that merely share a template do not.
+            another_url = self.first_urls.setdefault(host, response.url) != response.url
+            if elsewhere or another_url:
+                self.echoes[host] = 1
+
+    def clear(self) -> None:
+        if self.echoes:
+            self.harmless.add(self.echo)
+        self.lookups.clear()
+        self.requests.clear()
+        self.echoes.clear()
+
+    def alarm(self) -> Alarm:
+        failures = max(sum(self.lookups.values()), sum(self.requests.values()))
+        if len(self.echoes) > failures:
+            return Alarm(len(self.echoes), echo=self.echo)
+        return Alarm(failures, silent=self.silent or len(self.lookups) >= _LONG)

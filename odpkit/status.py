@@ -1,0 +1,12 @@
+"""The state of a whole knowledge base."""
+
+import os
+from typing import Any
+
+import crawler
+import indexer
+
+
+def kb_status(kb: str | os.PathLike[str]) -> dict[str, Any]:
+    """What `odpkit status --json` prints: the catalog's and the crawl's counts, a forecast, and the index."""
+    return {**crawler.crawl_status(kb), "index": indexer.index_status(kb)}

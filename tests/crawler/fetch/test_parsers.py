@@ -1,0 +1,117 @@
+"""The parsers that read what servers send: each against a reference, and against any input at all."""
+
+import ast
+import gzip
+import json
+import lzma
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+from crawler import host_of, listed_url
+from crawler.fetch import links, robots
+from crawler.fetch.cookies import cookies_for, keep_cookies
+from crawler.fetch.responses import Response, inflate
+from crawler.fetch.scope import covers, place_of, scope_of
+from crawler.urls import host_key, web_url
+
+
+def made_of(*pieces):
+    return st.lists(st.sampled_from(pieces) | st.text(max_size=2), max_size=25).map("".join)
+
+
+def links_by_lexbor(html):
+    nodes = (node.attributes for node in LexborHTMLParser(html).css("a, area"))
+    found = ((each.get("href") or "").strip() for each in nodes if "nofollow" not in (each.get("rel") or ""))
+    return list(dict.fromkeys(each for each in found if each[:1] not in ("", "#")))
+
+
+TAGS = [
+    *("<a href=/a>", '<A\nHREF = "/b?x=1&amp;y=2&copy=3">', "<a title='>' href='/c' href=/no>", "<a href>"),
+    *("<area href=/d/>", "<abbr href=/no>", "<a data-href=/no>", "<a rel=nofollow href=/no>", "</a>", "<p>"),
+    *("<!-- ", " -->", "<script>", "</script>", "<textarea>", "</TEXTAREA >", "text"),
+]
+
+
+@given(
+    st.lists(st.sampled_from(TAGS)).map("".join).filter(lambda html: not re.search("<script>.*<!--", html))
+)
+def test_links_are_those_of_a_browser(html):
+    assert list(dict.fromkeys(links.references(html))) == links_by_lexbor(html)
+
+
+def test_links_of_real_pages_are_those_of_a_browser(shared_data):
+    ours = theirs = both = 0
+    with lzma.open(shared_data / "web" / "odp-html-2015.jsonl.xz") as lines:
+        for html in (json.loads(line)["html"] for line in lines):
+            found, expected = set(links.references(html)), set(links_by_lexbor(html))
+            ours, theirs, both = ours + len(found), theirs + len(expected), both + len(found & expected)
+    assert both >= 0.99 * max(ours, theirs)
+
+
+@given(
+    made_of("<meta http-equiv=refresh content=", '"', "0", "9.", ";url=", "<frame src=", "<base href=", ">")
+)
+def test_any_markup_gives_valid_urls(html):
+    _, forward, frames = links.read_directives(html, "http://a.test/")
+    assert all(web_url(url) == url for url in (*frames, forward or "http://a.test/"))
+
+
+@given(
+    made_of("http://", "HTTPS://", "www.", "a", ".test", ":80", "@", "/", "..", "?", "#", "%", "[::1]", "~")
+)
+def test_any_url_is_invalid_or_within_its_own_scope(raw):
+    listed = listed_url(raw)
+    url = web_url(listed)
+    assert host_of(listed) == (host_key(url) if url else "")
+    if url:
+        assert web_url(url) == url
+        assert covers(scope_of(url), place_of(url))
+
+
+def test_urls_as_people_type_them():
+    typed = [" example.org ", "//example.org/a", "WWW.Example.org:80", "https://me@www.example.org./#top"]
+    assert {host_of(listed_url(each)) for each in typed} == {"example.org"}
+    assert host_of(listed_url("bücher.test:8080/x")) == "xn--bcher-kva.test:8080"
+
+
+@given(st.lists(st.binary(max_size=6000), min_size=1, max_size=3), st.integers(0, 200), st.integers(0, 99))
+def test_inflating_gives_a_beginning_and_says_if_it_is_all(members, limit, lost):
+    whole, packed = b"".join(members), b"".join(map(gzip.compress, members))
+    assert inflate(packed + b"\0junk", "gzip", limit) == (whole[:limit], len(whole) <= limit)
+    assert whole.startswith(inflate(packed[: max(2, len(packed) - lost)], "gzip", 10**6)[0])
+
+
+@given(made_of("1", "9" * 400, "Wed, ", "21 Oct ", "2015 ", "07:28:00 ", "GMT", "a=", ";", "domain=", "\n"))
+def test_any_header_is_harmless(value):
+    response = Response("http://a.test/", 503, {"retry-after": value, "date": value}, b"", False)
+    assert (response.retry_after or 0) >= 0
+    keep_cookies(jar := {}, response.url, value)
+    assert cookies_for(jar, response.url).isprintable()
+    assert not cookies_for(jar, "http://b.test/")
+
+
+@given(made_of("User-agent:", "*", "odpkit", "\n", "\r", "Disallow:", "Crawl-delay:", "/", "$", "%", "nan"))
+def test_any_robots_txt_gives_an_answer(text):
+    rules = robots.read_rules(text.encode())
+    assert robots.allows(rules, "http://a.test/robots.txt")
+    assert robots.crawl_delay(rules) >= 0
+
+
+def test_googles_robots_txt_specification(shared_data):
+    strings = r'((?:"(?:[^"\\]|\\.)*"\s*)+)'
+    differences, count = [], 0
+    for path in sorted((shared_data / "web" / "robots-spec").glob("*.textproto")):
+        field = {}
+        for name, quoted, word in re.findall(rf"(\w+):\s*(?:{strings}|(\w+))", path.read_text("latin-1")):
+            field[name] = word or ast.literal_eval(f"({quoted})").encode("latin-1")
+            if name == "expected_outcome":
+                agent, url = field["useragent"].decode(), field["testurl"].decode()
+                allowed = robots.allows(robots.read_rules(field["robotstxt"], agent), url, agent)
+                count += 1
+                if allowed != (word == "ALLOWED"):
+                    differences.append((path.stem, agent, url, word, field["robotstxt"]))
+    assert count == 146
+    assert differences == []

@@ -1,0 +1,129 @@
+"""Our own troubles never become a site's outcome."""
+
+import resource
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+import crawler
+from crawler.fetch import crew, outages
+from tests import faults
+from tests.web import make_kb, outcomes, page, redirect, small_site, stored, then_close, wait_until
+
+
+def assert_whole(kb, sites):
+    assert set(outcomes(kb).values()) == {"done"}
+    for site in sites:
+        assert [each.body.decode() for each in stored(kb)[site.url]] == list(site.pages.values())
+
+
+def sites_with_a_switch(web, count):
+    """Named sites, and a dict: while it has an "answer", they all give that."""
+    switch, sites = {}, []
+    for number in range(count):
+        pages = small_site(number)
+
+        def answer(request, pages=pages):
+            return switch.get("answer") or pages.get(request.path, "User-agent: *")
+
+        sites.append(web.site({"*": answer}, name=f"site{number}.test", latency=0.01))
+        sites[-1].pages = pages
+    return sites, switch
+
+
+@pytest.mark.parametrize("trouble", ["resolver", "network", "portal", "redirecting portal"])
+def test_an_outage_pauses_the_crawl_and_marks_nothing(web, crawl, caplog, monkeypatch, trouble):
+    monkeypatch.setattr(outages, "_PROBE_EVERY", 0.1)
+    sites, switch = sites_with_a_switch(web, 40)
+    portal = web.site({"*": page("Log in")})
+    answers = {
+        "network": then_close(b""),
+        "portal": page("Log in"),
+        "redirecting portal": redirect(portal.url),
+    }
+
+    def begin(request):
+        web.dns.failing, switch["answer"] = trouble == "resolver", answers.get(trouble)
+        sites[12].routes.pop("/1.html")
+        return sites[12].routes["*"]
+
+    sites[12].routes["/1.html"] = begin
+    with ThreadPoolExecutor() as background:
+        run = background.submit(crawl, *sites, concurrency=6)
+        wait_until(lambda: "Waiting" in caplog.text or run.done())
+        web.dns.failing, switch["answer"] = False, None
+        assert_whole(run.result(), sites)
+    assert "Waiting" in caplog.text
+
+
+def test_a_run_with_no_network_ends_and_leaves_its_sites_pending(web, crawl, tmp_path):
+    sites, _ = sites_with_a_switch(web, 10)
+    web.dns.failing = True
+    with pytest.raises(crawler.OdpkitError, match="network has not come back"):
+        crawl(*sites, patience=0)
+    assert set(outcomes(tmp_path / "kb").values()) == {"pending"}
+
+
+def test_many_dead_sites_are_not_an_outage(web, crawl):
+    alive = web.site(small_site("alive"))
+    dead = [web.dead_url() for _ in range(8)] + [f"http://gone{number}.test/" for number in range(8)]
+    assert list(outcomes(crawl(alive, *dead)).values()) == ["done"] + 8 * ["unreachable"] + 8 * [
+        "no_such_host"
+    ]
+
+
+def test_a_dead_proxy_is_not_the_sites_fault(web, crawl, tmp_path):
+    with pytest.raises(crawler.OdpkitError, match="proxy cannot be reached"):
+        crawl(web.site({}), proxy=web.dead_url(), patience=0.1)
+    assert set(outcomes(tmp_path / "kb").values()) == {"pending"}
+
+
+def test_a_low_descriptor_limit_only_slows_the_crawl(web, tmp_path, odpkit):
+    sites, _ = sites_with_a_switch(web, 120)
+    kb = make_kb(tmp_path, sites)
+    options = "--allow-private", "--delay", 0, "--dns", web.dns.address, "--workers", 1
+    odpkit("crawl", kb, *options, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
+    assert_whole(kb, sites)
+
+
+def test_a_sleep_is_no_timeout(web, tmp_path):
+    """Twice the whole crawl is suspended in mid-request, past the timeout; a site has but two tries."""
+
+    def doze(request):
+        family = [process, *process.children()]
+        for signal_number in (signal.SIGSTOP, signal.SIGCONT):
+            for each in family:
+                each.send_signal(signal_number)
+            time.sleep(2.2 if signal_number == signal.SIGSTOP else 0)
+
+    turns = iter([doze, doze])
+    site = web.site({"/": lambda request: next(turns, page("awake"))})
+    command = ["crawl", make_kb(tmp_path, [site]), "--allow-private", "--delay", "0", "--timeout", "1"]
+    process = psutil.Popen([sys.executable, "-m", "odpkit", *command], stdout=subprocess.DEVNULL)
+    assert process.wait() == 0
+    assert outcomes(tmp_path / "kb") == {site.url: "done"}
+
+
+@pytest.mark.parametrize("poison", ["CRASH", "HANG"])
+def test_a_page_that_kills_its_worker_is_lost_alone(web, crawl, monkeypatch, poison):
+    monkeypatch.setattr(crew, "exchange", faults.fragile_parser)
+    monkeypatch.setattr(crew, "HANG", 1.5 if poison == "HANG" else crew.HANG)
+    sites, _ = sites_with_a_switch(web, 5)
+    bad = web.site({**small_site("bad"), "/1.html": page(poison)})
+    kb = crawl(*sites, bad, executor=None)
+    assert_whole(kb, sites)
+    assert [each.url for each in stored(kb)[bad.url]] == [bad.url + "/", bad.url + "/2.html"]
+    assert "/1.html" in list(crawler.export_sites(kb))[-1]["detail"]
+    assert not crawler.crawl(kb, allow_private=True, dns=web.dns.address).sites
+
+
+def test_a_task_that_runs_twice_changes_nothing(web, crawl, monkeypatch):
+    monkeypatch.setattr(crew, "exchange", faults.delivered_twice)
+    sites, _ = sites_with_a_switch(web, 5)
+    assert_whole(crawl(*sites), sites)
+    assert all(len(site.log) == 4 for site in sites)
