@@ -6,6 +6,7 @@ Nothing is ever unpacked to disk, so no name inside an archive can point outside
 import io
 import logging
 import os
+import re
 import sys
 import tarfile
 import zipfile
@@ -26,6 +27,7 @@ MAX_DOCUMENT_BYTES = 64 << 20  # of one document, line or record
 MAX_DOCUMENT = f"{MAX_DOCUMENT_BYTES >> 20} MB"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+_ESCAPE = re.compile(r"^(\.*/)+")
 _HIGH_BYTES = bytes(range(128, 256))
 
 
@@ -54,14 +56,16 @@ class Member:
                 raise InputError(f"{self.where} is over {MAX_DOCUMENT}, the limit for a document; split it.")
         return bytes(data)
 
-    def lines(self, encoding: str | None = None, newline: str | None = None) -> Iterator[str]:
+    def lines(
+        self, encoding: str | None = None, newline: str | None = None, errors: str = "strict"
+    ) -> Iterator[str]:
         """Lines that end in "\\n", whichever way the file ends them."""
         if encoding is None:
             whole = len(self.head) < CHUNK_BYTES
             encoding = text_encoding(self.head if whole else self.head.rstrip(_HIGH_BYTES))
             if not encoding.startswith("utf"):
                 log.info("%s is not UTF-8; reading it as %s (see --encoding).", self.where, encoding)
-        text = io.TextIOWrapper(as_stream(self.chunks()), encoding, newline=newline)
+        text = io.TextIOWrapper(as_stream(self.chunks()), encoding, errors, newline)
         try:
             line = text.readline(MAX_DOCUMENT_BYTES + 1).removeprefix(BYTE_ORDER_MARK)
             while line:
@@ -93,14 +97,14 @@ def members(path: str | os.PathLike[str]) -> Iterator[Member]:
 
 
 def _member(stream: IO[bytes], name: str | PurePosixPath, where: str, alone: bool = False) -> Member:
-    path = PurePosixPath(tidy(str(name)).lstrip("/"))
+    path = PurePosixPath(_ESCAPE.sub("", tidy(str(name))))
     chunks = inflated(stream, where)
     bare = path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
     return Member(bare, where, alone, next(chunks, b""), chunks)
 
 
 def _hidden(name: str) -> bool:
-    return any(part[:1] == "." != part or part == "__MACOSX" for part in name.split("/"))
+    return any((part[:1] == "." and part.strip(".")) or part == "__MACOSX" for part in name.split("/"))
 
 
 def _folder(folder: Path, inside: PurePosixPath, above: set[Path]) -> Iterator[Member]:
@@ -138,6 +142,8 @@ def _file_or_tar(stream: IO[bytes], name: str, where: str) -> Iterator[Member]:
     if file.head[257:263] not in (b"ustar\0", b"ustar ") and file.suffix not in (".tar", ".tgz"):
         yield file
         return
+    if not stream.seekable() or name == "stdin":
+        raise InputError(f"An archive cannot be read from {where}, a pipe; give its path.")
     with reporting_damage(where), tarfile.open(fileobj=as_stream(file.chunks()), mode="r|") as archive:
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # or it remembers every file

@@ -52,7 +52,7 @@ def as_stream(chunks: Iterable[bytes]) -> IO[bytes]:
     return io.BufferedReader(_Joined(chunks), 1 << 16)
 
 
-def as_chunks(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
+def as_chunks(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(stream.read, CHUNK_BYTES), b"")
 
 
@@ -84,11 +84,11 @@ def _unzstd(stream: IO[bytes]) -> Iterator[bytes]:
         data = frame.unused_data
 
 
-_INFLATERS: dict[bytes, Callable[[IO[bytes]], Iterator[bytes]]] = {
-    b"\x1f\x8b": lambda stream: as_chunks(gzip.GzipFile(fileobj=stream)),
-    b"\xfd7zXZ": lambda stream: as_chunks(lzma.LZMAFile(stream)),
-    b"\x28\xb5\x2f\xfd": lambda stream: as_chunks(as_stream(_unzstd(stream))),
-    **{b"BZh%d1AY&SY" % level: lambda stream: as_chunks(bz2.BZ2File(stream)) for level in range(1, 10)},
+_INFLATERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda stream: as_stream(_unzstd(stream)),
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 _MAGIC = tuple(_INFLATERS)
 
@@ -105,12 +105,10 @@ def inflated(stream: IO[bytes], where: str) -> Iterator[bytes]:
 
     with reporting_damage(where):
         head = stream.read(CHUNK_BYTES)
-        chunks: Iterator[bytes] = chain([head], as_chunks(stream))
+        chunks = counted(chain([head], as_chunks(stream)))
         if head.startswith(_MAGIC):
             inflate = next(each for magic, each in _INFLATERS.items() if head.startswith(magic))
-            chunks = inflate(as_stream(counted(chunks)))
-        else:
-            chunks = counted(chunks)
+            chunks = as_chunks(inflate(as_stream(chunks)))
         for chunk in chunks:
             unpacked += len(chunk)
             check_inflation(where, packed, unpacked)

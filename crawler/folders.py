@@ -1,20 +1,21 @@
-"""A folder or archive of text and HTML files, whose subfolders are topics or labels."""
+"""A folder or archive of tables, or of text and HTML files whose subfolders are topics or labels."""
 
 import logging
-import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from .archives import Member, members
+from .compression import CHUNK_BYTES
 from .tables import TABLE_SUFFIXES
 from .text import decode_html, decode_text, tidy
 
 log = logging.getLogger(__name__)
 
+_HELD_BYTES = 128 << 20
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-_NOT_PROSE = (".css", ".js", ".svg", ".map", ".ini", ".pdf", ".rtf", *TABLE_SUFFIXES)
+_NOT_PROSE = (".css", ".js", ".svg", ".map", ".ini", ".pdf", ".rtf")
 _HTML_START = re.compile(r"\s*<(!doctype html|html)\b", re.IGNORECASE)
 _BINARY = re.compile(rb"(?!\xff\xfe|\xfe\xff)[^\0]{0,256}\0[^\0]{0,256}\0")  # UTF-16 has NULs too
 
@@ -26,59 +27,58 @@ class FiledText:
     is_html: bool
 
 
-@dataclass(frozen=True)
-class Layout:
-    """What a folder or archive holds, by path."""
+class Folder:
+    """What a folder or archive holds. A small one is kept in memory, and a large one is read again."""
 
-    documents: frozenset[PurePosixPath]
-    tables: frozenset[PurePosixPath]
-    others: frozenset[PurePosixPath]
-    root: PurePosixPath  # an archive often wraps everything in one folder
-
-    @classmethod
-    def of(cls, source: str | os.PathLike[str]) -> "Layout":
-        documents, tables, others = set(), set(), set()
+    def __init__(self, source: Path) -> None:
+        self.source = source
+        self.documents: set[PurePosixPath] = set()
+        self.tables: set[PurePosixPath] = set()
+        self._others: set[PurePosixPath] = set()
+        self._held: list[Member] = []
+        self._room = _HELD_BYTES
         for file in members(source):
-            (tables if file.suffix in TABLE_SUFFIXES else documents if _is_prose(file) else others).add(
-                file.path
-            )
-        tops = {path.parts[0] if path.parent.name else "" for path in documents | tables}
-        root = PurePosixPath(*tops) if len(tops) == 1 and not Path(source).is_dir() else PurePosixPath()
-        return cls(frozenset(documents), frozenset(tables), frozenset(others), root)
+            if file.suffix in TABLE_SUFFIXES:
+                self.tables.add(file.path)
+            elif file.suffix in _NOT_PROSE or _BINARY.match(file.head):
+                self._others.add(file.path)
+                continue
+            else:
+                self.documents.add(file.path)
+            self._hold(file)
+        tops = {path.parts[0] if path.parts[1:] else "" for path in self.documents | self.tables}
+        self._wrappers = int(len(tops) == 1 and tops != {""} and not source.is_dir())  # as archives have
+        self.filed = {path for path in self.documents if len(path.parts) > self._wrappers + 1}
 
-    @property
-    def filed(self) -> frozenset[PurePosixPath]:
-        """The documents that are in a subfolder."""
-        return frozenset(path for path in self.documents if path.parent != self.root)
+    def _hold(self, file: Member) -> None:
+        self._room -= len(file.head) + 1000 if len(file.head) < CHUNK_BYTES else _HELD_BYTES
+        if self._room > 0:
+            self._held.append(replace(file, rest=iter(())))
+        else:
+            self._held.clear()
 
     @property
     def holds_tables(self) -> bool:
-        """Whether the tables are the data, and any text beside them is only a README or the like."""
-        return bool(self.tables) and len(self.filed or self.documents) <= len(self.tables) + 2 * (
-            not self.filed
-        )
+        """Whether the tables are the data, and any text beside them is only a note or two."""
+        notes = len({path.parent for path in self.filed}) < 2 and len(self.documents) < len(self.tables) + 3
+        return bool(self.tables) and notes
 
+    def files(self, wanted: Collection[PurePosixPath]) -> Iterator[Member]:
+        """The `wanted` files. Says which it leaves out."""
+        unwanted = (self.documents | self.tables | self._others).difference(wanted)
+        if left_out := [path for path in unwanted if "readme" not in path.name.lower()]:
+            log.warning(
+                "%s: left out %d other file(s), such as %s.", self.source, len(left_out), min(left_out)
+            )
+        return (file for file in self._held or members(self.source) if file.path in wanted)
 
-def _is_prose(file: Member) -> bool:
-    return file.suffix not in _NOT_PROSE and not _BINARY.match(file.head)
+    def texts(self, wanted: Collection[PurePosixPath]) -> Iterator[FiledText]:
+        for file in self.files(wanted):
+            is_html = file.suffix in _HTML_SUFFIXES or looks_like_html(file.head[:200].decode("latin-1"))
+            text = (decode_html if is_html else decode_text)(file.read())
+            text = tidy(text.replace("\r\n", "\n").replace("\r", "\n"))
+            yield FiledText(PurePosixPath(*file.path.parts[self._wrappers :]), text, is_html)
 
 
 def looks_like_html(text: str) -> bool:
     return bool(_HTML_START.match(text))
-
-
-def filed_texts(
-    source: str | os.PathLike[str], layout: Layout, wanted: frozenset[PurePosixPath]
-) -> Iterator[FiledText]:
-    """The `wanted` documents of a layout, with paths from its root. Says which files it leaves out."""
-    unwanted = (layout.documents | layout.tables | layout.others) - wanted
-    if left_out := [path for path in unwanted if "readme" not in path.name.lower()]:
-        log.warning(
-            "%s: left out %d file(s) that are not text or HTML, or are in no subfolder, such as %s.",
-            *(source, len(left_out), min(left_out)),
-        )
-    for file in members(source):
-        if file.path in wanted:
-            is_html = file.suffix in _HTML_SUFFIXES or looks_like_html(file.head[:200].decode("latin-1"))
-            text = (decode_html if is_html else decode_text)(file.read())
-            yield FiledText(file.path.relative_to(layout.root), tidy(re.sub(r"\r\n?", "\n", text)), is_html)

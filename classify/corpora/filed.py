@@ -1,13 +1,12 @@
 """Corpora that are a folder for each label: users' own, 20 Newsgroups, OHSUMED's diseases, movie reviews."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import takewhile
 
 import indexer
-from crawler import FiledText, InputError, Layout, filed_texts
+from crawler import FiledText, Folder, InputError
 
 from ..corpus import Corpus, Document
 from .splits import side_of
@@ -17,9 +16,9 @@ _REVIEW = re.compile(r"cv\d+_.*")
 _DISEASE = re.compile(r"C\d\d")
 
 
-def read_filed(path: Path, layout: Layout, labelled: bool) -> Corpus:
-    wanted = layout.filed if labelled else layout.documents
-    texts = sorted(filed_texts(path, layout, wanted), key=lambda each: each.path)
+def read_filed(folder: Folder, labelled: bool) -> Corpus:
+    wanted = folder.filed if labelled else folder.documents
+    texts = sorted(folder.texts(wanted), key=lambda each: each.path.parts)
     places = _places([each.path.parent.parts for each in texts])
     labels = {label for _, label in places}
     messages = 2 * sum(_is_message(each.text) for each in texts) > len(texts)
@@ -35,13 +34,16 @@ def read_filed(path: Path, layout: Layout, labelled: bool) -> Corpus:
     if messages and "alt.atheism" in labels:
         return Corpus("20 Newsgroups", train, test, contexts=("paragraphs", "document"))
     movies = labels == {"neg", "pos"} and bool(_REVIEW.fullmatch(texts[0].path.name))
-    return Corpus("OHSUMED" if diseases else "Movie reviews" if movies else path.absolute().name, train, test)
+    return Corpus(
+        "OHSUMED" if diseases else "Movie reviews" if movies else folder.source.absolute().name, train, test
+    )
 
 
 def _places(folders: Sequence[tuple[str, ...]]) -> Iterable[tuple[str, str]]:
     """Each file's side and label, from its folders below those that all files share."""
-    shared = len(os.path.commonprefix(list(set(folders))))
-    if len(set(folders)) == 1:
+    distinct = set(folders)
+    shared = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, zip(*distinct, strict=False)))
+    if len(distinct) == 1:
         shared = max(0, shared - 1)
     below = [each[shared:] for each in folders]
     if {side_of(each[0]) if each else None for each in set(below)} == {"train", "test"}:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from crawler import InputError, Layout, Member, members
+from crawler import Folder, InputError, Member, members
 
 from ..corpus import Corpus, Document
 from .filed import read_filed
@@ -77,25 +77,17 @@ def _read(path: Path, settings: CorpusSettings, labelled: bool) -> Corpus | Iter
             choose_set(settings.label_set, ["all"], str(path))
             return (document for each in rest for document in table_documents(each, settings, labelled))
     choose_set(settings.label_set, ["all"], str(path))
-    layout = Layout.of(path)
-    return (
-        _read_tables(path, layout, settings, labelled)
-        if layout.holds_tables
-        else read_filed(path, layout, labelled)
-    )
+    folder = Folder(path)
+    return _read_tables(folder, settings, labelled) if folder.holds_tables else read_filed(folder, labelled)
 
 
-def _read_tables(path: Path, layout: Layout, settings: CorpusSettings, labelled: bool) -> Corpus:
+def _read_tables(folder: Folder, settings: CorpusSettings, labelled: bool) -> Corpus:
     """Tables named train and test are a split; without such names, all the tables are one corpus."""
-    side_by_table = {table: side for table in layout.tables if (side := side_of(table.stem))}
-    side_by_table = side_by_table or dict.fromkeys(layout.tables, "train")
-    found = {
-        file.path: list(table_documents(file, settings, labelled))
-        for file in members(path)
-        if file.path in side_by_table
-    }
+    sides = {table: side for table in folder.tables if (side := side_of(table.stem))}
+    sides = sides or dict.fromkeys(folder.tables, "train")
+    found = {file.path: list(table_documents(file, settings, labelled)) for file in folder.files(sides)}
     train, test = (
-        [document for table in sorted(found) if side_by_table[table] == side for document in found[table]]
+        [document for table in sorted(found) if sides[table] == side for document in found[table]]
         for side in ("train", "test")
     )
-    return Corpus(path.absolute().name, train, test)
+    return Corpus(folder.source.absolute().name, train, test)

@@ -58,7 +58,7 @@ def _rows(
 ) -> Iterator[list[str]]:
     """Split at tabs alone: nothing is quoted."""
     bad, first_bad, number, fits = 0, "", 0, True
-    for number, line in enumerate(file.lines("utf-8", newline="\n"), 1):
+    for number, line in enumerate(file.lines("utf-8", newline="\n", errors="replace"), 1):
         row = line.rstrip("\r\n").split("\t")
         if fits := len(row) == len(columns) and category(row).isdecimal():
             yield row

@@ -1,7 +1,8 @@
 """Which imported source, if any, a file is another edition of.
 
-A file's name cannot say: dumps are renamed by date, and unrelated tables are all called sites.csv. So the
-evidence is, in order: `--name`; the same path; the same content; many of the same listings; the same file name.
+A file's name cannot say: dumps are renamed by date, and unrelated tables are all called sites.csv. So
+the evidence is, in order: `--name`; the same path; the same content; many of the same listings; and only
+then the same file name.
 """
 
 from collections.abc import Collection
@@ -75,7 +76,7 @@ def older_edition(
 
 
 def _overlapping(store: Store, staged: Staged, sources: list[Source], share: float, key: str) -> list[Source]:
-    """The sources that have `share` or more in common with the file, by `key`, or by topic if it has no listings."""
+    """The sources that have `share` of their listings (or else topics) in common with the file."""
     old, new = "listings", "incoming"
     if not staged.listings:
         old, new, key = "declared_topics", "incoming_topics", "topic_id"

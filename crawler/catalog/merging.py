@@ -24,12 +24,10 @@ def admit(store: Store, staged: Staged) -> None:
     """Give the source's topics and sites their ids, and define the views `incoming` and `incoming_topics`."""
     run = store.connection.execute
     listings, topics = (f"id >= {ids.start} AND id < {ids.stop}" for ids in (staged.listings, staged.topics))
-    paths = f"SELECT topic FROM staged_listings WHERE {listings} UNION SELECT path FROM staged_topics WHERE {topics}"
-    _add_topics(store, paths)
+    declared = f"SELECT path FROM staged_topics WHERE {topics}"
+    _add_topics(store, f"SELECT topic FROM staged_listings WHERE {listings} UNION {declared}")
     with_url = f"FROM staged_listings WHERE {listings} AND url != ''"
-    run(
-        f"INSERT INTO hosts (name) SELECT host {with_url} GROUP BY host HAVING host NOT IN (SELECT name FROM hosts)"
-    )
+    run(f"INSERT OR IGNORE INTO hosts (name) SELECT host {with_url} GROUP BY host")
     run(f"""
         INSERT OR IGNORE INTO sites (url, host_id)
         SELECT url, (SELECT id FROM hosts WHERE name = host) {with_url}
@@ -42,10 +40,7 @@ def admit(store: Store, staged: Staged) -> None:
         FROM staged_listings WHERE {listings}
     """)
     run("DROP VIEW IF EXISTS incoming_topics")
-    run(f"""
-        CREATE TEMP VIEW incoming_topics AS
-        SELECT id AS topic_id FROM topics WHERE path IN (SELECT path FROM staged_topics WHERE {topics})
-    """)
+    run(f"CREATE TEMP VIEW incoming_topics AS SELECT id AS topic_id FROM topics WHERE path IN ({declared})")
 
 
 def _add_topics(store: Store, paths: str) -> None:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..archives import members
-from ..errors import InputError
-from ..folders import Layout, filed_texts
+from ..folders import Folder
 from ..tables import TableSettings
 from .curlie import curlie_entries, is_curlie
 from .dmoz import dmoz_entries, is_dmoz
@@ -28,10 +27,9 @@ def read_source(path: Path, settings: TableSettings) -> tuple[Kind, Iterator[Ent
             return "odp", (entry for each in rest if is_dmoz(each) for entry in dmoz_entries(each))
         if file.alone:
             return "own", (listing for each in rest for listing in table_listings(each, settings))
-    if not (path.is_dir() or path.is_file()):
-        raise InputError("An archive cannot be read from a pipe; give its path.")
-    layout = Layout.of(path)
-    if layout.holds_tables:
-        tables = (file for file in members(path) if file.path in layout.tables)
-        return "own", (listing for table in tables for listing in table_listings(table, settings))
-    return "own", folder_listings(filed_texts(path, layout, layout.filed or layout.documents))
+    folder = Folder(path)
+    if folder.holds_tables:
+        return "own", (
+            listing for table in folder.files(folder.tables) for listing in table_listings(table, settings)
+        )
+    return "own", folder_listings(folder.texts(folder.filed or folder.documents))
