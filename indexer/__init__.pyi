@@ -3,10 +3,14 @@ from .analyzer import TermCounts as TermCounts
 from .atomic import current_build as current_build
 from .atomic import publish as publish
 from .atomic import read_current as read_current
+from .batches import batches_by_size as batches_by_size
 from .build import BuildReport as BuildReport
 from .build import build_index as build_index
 from .export import export_concepts as export_concepts
 from .export import export_pages as export_pages
+from .files import BuildFiles as BuildFiles
+from .files import Format as Format
+from .files import write_build as write_build
 from .index import Index as Index
 from .lookup import find_concepts as find_concepts
 from .markup import Page as Page

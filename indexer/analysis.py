@@ -55,9 +55,9 @@ def count_sources(sources: list[Source], analyzer: Analyzer, filtered: bool) -> 
             title, text = title or utf8(page.title), utf8(page.text)
         texts += title, source.description, text
         left_out.append(reasons)
-    counts, words = analyzer.count_words(texts)
+    counts = analyzer.count_words(texts)
     entries, starts = pack(counts.indptr, counts.indices, counts.data, [*Field] * len(sources))
-    return Counted(" ".join([*words, ""]).encode(), entries, starts[:: len(Field)], left_out)
+    return Counted(counts.words, entries, starts[:: len(Field)], left_out)
 
 
 def _read_site(source: Source, analyzer: Analyzer, filtered: bool) -> tuple[bytes, LeftOut]:

@@ -1,10 +1,9 @@
 """The one analyzer, for pages, contexts and documents alike: words, less stop words, stemmed."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from itertools import compress
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import Stemmer
@@ -13,16 +12,10 @@ from scipy.sparse import csr_array
 
 from crawler import InputError, StorageError
 
-from .words import ASCII_FOLD, split_words, stop_words, token_words, utf8
-
-if TYPE_CHECKING:
-    from .vocabulary import Vocabulary
+from .counting import WordCounts, count_words, incidence, running_sums
+from .words import are_terms, split_words, stop_words, utf8
 
 VERSION = 1  # of what counts as a word
-MAX_WORD_LENGTH = 48
-COMPILED_FROM_BYTES = 6_000_000
-HAS_DIGIT = re.compile(r"\d").search
-END = b" \xff "  # closes each text in a buffer of many; UTF-8 never holds this byte
 
 
 class TermCounts(NamedTuple):
@@ -56,7 +49,7 @@ class Analyzer:
     def words(self, text: str) -> list[str]:
         """The words of a text that become terms, in order."""
         words = split_words(text)
-        return list(compress(words, self._are_kept(words)))
+        return list(compress(words, are_terms(words, self._stops, self.codes)))
 
     def stem(self, words: Sequence[str]) -> list[str]:
         stems = self._stemmer().stemWords(words)
@@ -68,50 +61,28 @@ class Analyzer:
 
     def count(self, texts: Iterable[str]) -> TermCounts:
         """Count the terms of many texts. A stem's readable word is its most frequent, then its first."""
-        by_word, words = self.count_words(_encoded(texts))
+        by_word, words = self._by_word(texts)
         stem_of = self.stem(words)
         stems = sorted(set(stem_of))
-        columns = _positions(stem_of, stems)
-        totals = np.bincount(by_word.indices, by_word.data, len(words))
-        readable = readable_words(columns, totals, words)
+        column = dict(zip(stems, range(len(stems)), strict=True))
+        columns = np.array([column[stem] for stem in stem_of], np.int32)
+        readable = readable_words(columns, np.bincount(by_word.indices, by_word.data, len(words)), words)
         return TermCounts(_merge_columns(by_word, columns, len(stems)), stems, readable)
 
     def count_known(
         self, texts: Iterable[str], columns_of: Callable[[list[str]], NDArray[np.int32]], width: int
     ) -> csr_array:
         """Count terms into the columns of a fixed vocabulary, leaving out those whose column is -1."""
-        by_word, words = self.count_words(_encoded(texts))
+        by_word, words = self._by_word(texts)
         return _merge_columns(by_word, columns_of(self.stem(words)), width)
 
-    def count_words(self, texts: Sequence[bytes]) -> tuple[csr_array, list[str]]:
-        """Count the words of UTF-8 texts, unstemmed: a matrix of texts by words, and the words."""
-        data = END.join([b"", *texts, b""]).translate(ASCII_FOLD)
-        vocabulary = _vocabulary_for(len(data))
-        numbers = vocabulary.number(data)
-        tokens = _decoded(vocabulary.text())
-        by_token = _incidence(numbers[1:], np.flatnonzero(numbers == 0), len(tokens))  # END is token 0
-
-        # An ASCII token is one word. Any other stands for the words in it, which are numbered likewise.
-        wide = [number for number, token in enumerate(tokens) if not token.isascii()]
-        parts = [token_words(tokens[number]) for number in wide]
-        sizes = np.ones(len(tokens), np.int32)
-        sizes[wide] = [*map(len, parts)]
-        is_wide = np.zeros(len(tokens), bool)
-        is_wide[wide] = True
-        targets = np.repeat(np.arange(len(tokens), dtype=np.int32), sizes)
-        targets[np.repeat(is_wide, sizes)] = vocabulary.number(" ".join([*chain(*parts), ""]).encode())
-        tokens += _decoded(vocabulary.text(len(tokens)))
-
-        kept = np.zeros(len(tokens), bool)
-        kept[targets] = True
-        kept &= np.array(self._are_kept(tokens), bool)
-        words = list(compress(tokens, kept.tolist()))
-        columns = np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1)[targets]
-        return by_token @ _incidence(columns, np.append(0, np.cumsum(sizes)), len(words)), words
+    def count_words(self, texts: Sequence[bytes]) -> WordCounts:
+        """Count the words of UTF-8 texts, unstemmed."""
+        return count_words(texts, self._stops, self.codes)
 
     def to_json(self) -> dict[str, Any]:
         """All that decides this analyzer's terms, to store beside whatever was built with it."""
-        stops = " ".join(sorted(self.stops or ()))
+        stops = " ".join(sorted(self._stops))
         return {"version": VERSION, "language": self.language, "codes": self.codes, "stops": stops}
 
     @classmethod
@@ -120,15 +91,14 @@ class Analyzer:
             raise StorageError("This was built with the analyzer of a newer odpkit; upgrade odpkit.")
         return cls(record["language"], record["codes"], frozenset(record["stops"].split()))
 
-    def _are_kept(self, words: Iterable[str]) -> list[bool]:
-        stops, codes = self.stops or (), self.codes
-        shortest = 1 if codes else 2
-        return [
-            shortest <= len(word) <= MAX_WORD_LENGTH
-            and word not in stops
-            and (codes or word.isalpha() or not HAS_DIGIT(word))
-            for word in words
-        ]
+    @property
+    def _stops(self) -> frozenset[str]:
+        return self.stops or frozenset()
+
+    def _by_word(self, texts: Iterable[str]) -> tuple[csr_array, list[str]]:
+        counts = self.count_words(_encoded(texts))
+        words = counts.words.decode().split()
+        return csr_array(counts[:3], shape=(len(counts.indptr) - 1, len(words))), words
 
     def _stemmer(self) -> Any:
         """A new stemmer each time, since threads cannot share one."""
@@ -148,32 +118,6 @@ def readable_words(terms: NDArray[np.integer], totals: NDArray[Any], words: Sequ
     return [words[chosen[term]] for term in range(len(highest))]
 
 
-class _PlainVocabulary:
-    """The compiled `Vocabulary` in plain Python: a tenth as fast, but ready at once."""
-
-    bytes_read = 0  # by this process, in all
-
-    def __init__(self) -> None:
-        self._numbers: dict[bytes, int] = {}
-
-    def number(self, tokens: bytes) -> NDArray[np.int32]:
-        numbers = self._numbers
-        return np.array([numbers.setdefault(token, len(numbers)) for token in tokens.split()], np.int32)
-
-    def text(self, start: int = 0) -> bytes:
-        return b" ".join([*islice(self._numbers, start, None), b""])
-
-
-def _vocabulary_for(size: int) -> "Vocabulary | _PlainVocabulary":
-    """Use plain Python until that would have cost this process about as much as loading numba."""
-    _PlainVocabulary.bytes_read += size
-    if _PlainVocabulary.bytes_read < COMPILED_FROM_BYTES:
-        return _PlainVocabulary()
-    from .vocabulary import Vocabulary
-
-    return Vocabulary()
-
-
 def _encoded(texts: Iterable[str]) -> list[bytes]:
     if isinstance(texts, str):
         raise InputError("Give a list of texts, not one string.")
@@ -183,25 +127,8 @@ def _encoded(texts: Iterable[str]) -> list[bytes]:
         raise InputError(f"Each text must be a string, not {error.obj!r:.40}.") from None
 
 
-def _decoded(tokens: bytes) -> list[str]:
-    return tokens.decode("utf-8", "replace").split(" ")[:-1]
-
-
-def _positions(items: Sequence[str], among: Sequence[str]) -> NDArray[np.int32]:
-    position = dict(zip(among, range(len(among)), strict=True))
-    return np.array([position[item] for item in items], np.int32)
-
-
 def _merge_columns(counts: csr_array, columns: NDArray[np.int32], width: int) -> csr_array:
-    """Add each column of `counts` to the one that `columns` names for it."""
-    merged = counts @ _incidence(columns, np.arange(len(columns) + 1), width)
+    """Add each column of `counts` to the one that `columns` names for it, unless that is -1."""
+    merged = counts @ incidence(columns[columns >= 0], running_sums(columns >= 0), width)
     merged.sort_indices()
     return merged
-
-
-def _incidence(columns: NDArray[np.int32], starts: NDArray[np.integer], width: int) -> csr_array:
-    """Row i has a one in each of columns[starts[i]:starts[i + 1]] that is not -1."""
-    if columns.min(initial=0) < 0:
-        starts, columns = np.append(0, np.cumsum(columns >= 0))[starts], columns[columns >= 0]
-    arrays = np.ones(len(columns), np.int32), columns, starts.astype(np.int32)
-    return csr_array(arrays, shape=(len(starts) - 1, width))

@@ -91,10 +91,9 @@ def assemble(
 
 
 def _contents(documents: Documents, vectors: Vectors, dims: int) -> dict[str, Any]:
-    parents = np.array(documents.tree.parents, np.int32)
     contents = {
         "concepts.json": documents.tree.concepts,
-        "parents.npy": parents,
+        "parents.npy": np.array(documents.tree.parents, np.int32),
         "terms.json": vectors.terms,
         "words.json": vectors.words,
         "idf.npy": vectors.idf,
@@ -103,7 +102,7 @@ def _contents(documents: Documents, vectors: Vectors, dims: int) -> dict[str, An
         "postings.indptr.npy": vectors.postings.indptr,
     }
     if dims:
-        contents["latent.npy"] = latent_vectors(vectors.postings, parents, dims)
+        contents["latent.npy"] = latent_vectors(vectors.postings, dims)
     return contents
 
 

@@ -16,7 +16,7 @@ from crawler import Executor, StorageError, Store, local_executor, resolve_topic
 from . import noise
 from .analyzer import Analyzer
 from .atomic import publish
-from .files import BuildFiles, index_home, write_build
+from .files import INDEX, BuildFiles, current_index, index_home, write_build
 from .settings import IndexSettings
 from .status import BUILT, OPTIONS, is_current
 
@@ -82,13 +82,13 @@ def build_index(
 
         built = assemble(store, settings, analyzer, recipe["rules"], executor, full)
         with publish(home) as folder:
-            build_id = write_build(folder, built.contents, built.facts | recipe)
+            build_id = write_build(folder, INDEX, built.contents, built.facts | recipe)
             with store.transaction():
                 store.remember(OPTIONS, {**asdict(settings), "language": None})
                 store.remember(BUILT, [build_id, built.revision])
                 if "language" in options:
                     store.remember("language", analyzer.language)
-        return replace(_report(BuildFiles(folder)), analyzed=built.analyzed, rebuilt=True)
+        return replace(_report(BuildFiles(folder, INDEX)), analyzed=built.analyzed, rebuilt=True)
 
 
 def _settings(store: Store, options: dict[str, Any], reset: bool) -> IndexSettings:
@@ -126,7 +126,7 @@ def _only_build(home: Path) -> Iterator[None]:
 def _up_to_date(store: Store, recipe: dict[str, Any]) -> BuildFiles | None:
     """The current build, if it is whole, and was made from this catalog in this way."""
     with suppress(StorageError):
-        files = BuildFiles.current(store)
+        files = current_index(store)
         if files and is_current(store, files) and all(files.manifest[key] == recipe[key] for key in recipe):
             for name in files.manifest["files"]:
                 files.checked(name)

@@ -40,7 +40,8 @@ def pack(
 
 def renumber(entries: Entries, numbers: NDArray[np.integer]) -> Entries:
     """The same entries, with word w as numbers[w]."""
-    return (numbers.astype(np.uint32) << WORD_SHIFT).take(entries >> WORD_SHIFT) | entries & TAG_MASK
+    shifted = numbers.astype(np.uint32) << WORD_SHIFT
+    return (shifted.take(entries >> WORD_SHIFT) | entries & TAG_MASK).astype(np.uint32, copy=False)
 
 
 def amounts(title: int = 1, description: int = 1) -> NDArray[np.int64]:

@@ -1,11 +1,11 @@
-"""An index on disk: NumPy arrays and JSON lists, and a manifest that holds the checksum of each."""
+"""An index or model on disk: NumPy arrays and JSON lists, and a manifest that holds the checksum of each."""
 
 import io
 import mmap
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -16,15 +16,25 @@ from crawler import StorageError
 
 from .atomic import read_current
 
-FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+
+
+class Format(NamedTuple):
+    """What a build is, the newest version of it that this odpkit reads, and what to do if one is damaged."""
+
+    noun: str
+    version: int
+    cure: str
+
+
+INDEX = Format("index", 1, "rebuild it with `odpkit index`")
 
 
 def index_home(kb: str | os.PathLike[str]) -> Path:
     return Path(kb) / "index"
 
 
-def write_build(folder: Path, contents: Mapping[str, Any], facts: Mapping[str, Any]) -> str:
+def write_build(folder: Path, format: Format, contents: Mapping[str, Any], facts: Mapping[str, Any]) -> str:
     """Write each array or list under its file name, and return the build's id: a hash of all of it."""
     files = {}
     for name, content in contents.items():
@@ -34,7 +44,7 @@ def write_build(folder: Path, contents: Mapping[str, Any], facts: Mapping[str, A
             (folder / name).write_bytes(orjson.dumps(content))
         with _map(folder / name) as data:
             files[name] = {"bytes": len(data), "xxh3": xxh3_64_hexdigest(data)}
-    manifest = {"format": FORMAT_VERSION, **facts, "files": files}
+    manifest = {"kind": format.noun, "format": format.version, **facts, "files": files}
     build_id = _digest(manifest)
     (folder / MANIFEST).write_bytes(orjson.dumps({"id": build_id, **manifest}, option=orjson.OPT_INDENT_2))
     return build_id
@@ -47,17 +57,14 @@ class BuildFiles:
     waits for arrays that it does not use.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, format: Format) -> None:
         self.folder = folder
+        self._format = format
         self._maps: dict[str, mmap.mmap] = {}
         self.manifest = self._read_manifest()
         for name, entry in self.manifest["files"].items():
             if Path(name).name != name or len(self._open(name)) != entry["bytes"]:
                 raise self._damaged(name)
-
-    @classmethod
-    def current(cls, kb: str | os.PathLike[str]) -> "BuildFiles | None":
-        return read_current(index_home(kb), cls)
 
     def array(self, name: str) -> NDArray[Any]:
         data = self.checked(name)
@@ -87,10 +94,12 @@ class BuildFiles:
     def _read_manifest(self) -> dict[str, Any]:
         try:
             manifest: dict[str, Any] = orjson.loads(memoryview(self._open(MANIFEST)))
-            if manifest["format"] > FORMAT_VERSION:
-                raise StorageError(f"The index in {self.folder} is from a newer odpkit; upgrade odpkit.")
+            if manifest.get("kind", "index") != self._format.noun:
+                raise StorageError(f"{self.folder} holds no {self._format.noun}; choose another folder.")
+            if manifest["format"] > self._format.version:
+                raise StorageError(f"{self.folder} is from a newer odpkit; upgrade odpkit.")
             intact = manifest["id"] == _digest({key: manifest[key] for key in manifest.keys() - {"id"}})
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             intact = False
         if not intact:
             raise self._damaged(MANIFEST)
@@ -104,7 +113,11 @@ class BuildFiles:
         return self._maps[name]
 
     def _damaged(self, name: str) -> StorageError:
-        return StorageError(f"{self.folder / name} is missing or damaged; rebuild it with `odpkit index`.")
+        return StorageError(f"{self.folder / name} is missing or damaged; {self._format.cure}.")
+
+
+def current_index(kb: str | os.PathLike[str]) -> BuildFiles | None:
+    return read_current(index_home(kb), lambda folder: BuildFiles(folder, INDEX))
 
 
 def _map(path: Path) -> mmap.mmap:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, csr_matrix
 from crawler import InputError, StorageError, resolve_topic
 
 from .analyzer import Analyzer
-from .files import MANIFEST, BuildFiles
+from .files import INDEX, MANIFEST, BuildFiles, current_index
 from .matching import Matcher
 from .weighting import ltc
 
@@ -42,7 +42,9 @@ class Index:
     def open(cls, kb: str | os.PathLike[str]) -> "Index":
         """Open the current index of a knowledge base, or the build in a folder."""
         folder = Path(kb).absolute()
-        files = BuildFiles.current(folder) or (BuildFiles(folder) if (folder / MANIFEST).is_file() else None)
+        files = current_index(folder)
+        if files is None and (folder / MANIFEST).is_file():
+            files = BuildFiles(folder, INDEX)
         if files is None:
             raise StorageError(f"{os.fspath(kb)} holds no index; run `odpkit import`, then `odpkit index`.")
         return cls(files)
@@ -148,7 +150,7 @@ class Index:
         return dict(zip(words, weights[order].tolist(), strict=True))
 
     def copy_to(self, folder: str | os.PathLike[str]) -> None:
-        """Make `folder` a build that `open` reads: by hard links where that is possible, or else by copies."""
+        """Make `folder` a build that `open` reads, by hard links if possible, or else by copies."""
         self._files.copy_to(Path(folder))
 
     @cached_property

@@ -16,7 +16,7 @@ EXPLAINING_WORDS = 10
 def find_concepts(
     index: Index, texts: Iterable[tuple[str, str]], k: int = 10, under: Topics = (), explain: bool = False
 ) -> Iterator[dict[str, Any]]:
-    """For each (id, text), its `id` and its `concepts`, best first: `concept`, `score` and perhaps `words`."""
+    """For each (id, text), its `id` and its best `concepts`: `concept`, `score` and perhaps `words`."""
     index.match([], k, under)  # refuses bad options even if there is no text
     for batch in batches_by_size(texts, lambda item: len(item[1]) + 10 * k, BATCH_CHARACTERS):
         scores = index.match([text for _, text in batch], k, under).tocoo()

@@ -91,16 +91,20 @@ def _add_documents(
     size: int,
 ) -> int:
     """For each entry, tf[term] += weight · amount; and df[term] += 1 the first time in each document."""
+    longest = np.diff(starts).max()
+    terms, is_new = np.empty(longest, np.int32), np.empty(longest, np.bool_)
     for part in range(len(documents)):
         document, weight = documents[part] + 1, weights[part]
-        for entry in entries[starts[part] : starts[part + 1]]:
-            term = term_of[np.uint32(entry >> WORD_SHIFT)]
-            cell = cells[np.uint32(term)]
-            used[np.uint64(size)] = term  # written always and kept only if new, which saves a branch
-            size += cell["df"] == 0
+        own = entries[starts[part] : starts[part + 1]]
+        for i in range(len(own)):  # in a loop of their own, these cache misses overlap
+            terms[i] = term_of[np.uint32(own[i] >> WORD_SHIFT)]
+        for i in range(len(own)):
+            cell = cells[np.uint32(terms[i])]
+            is_new[i] = cell["df"] == 0
             cell["df"] += cell["last_document"] != document
             cell["last_document"] = document
-            cell["tf"] += weight * amounts[np.uint32(entry & TAG_MASK)]
+            cell["tf"] += weight * amounts[np.uint32(own[i] & TAG_MASK)]
+        size = _append(terms[: len(own)], is_new, used, size)
     return size
 
 
@@ -113,12 +117,21 @@ def _add_pooled(
     used: NDArray[np.int32],
     size: int,
 ) -> int:
+    is_new = np.empty(len(terms), np.bool_)
     for i in range(len(terms)):
         cell = cells[np.uint32(terms[i])]
-        used[np.uint64(size)] = terms[i]
-        size += cell["df"] == 0
+        is_new[i] = cell["df"] == 0
         cell["df"] += df[i]
         cell["tf"] += tf[i]
+    return int(_append(terms, is_new, used, size))
+
+
+@njit(cache=True, nogil=True)
+def _append(terms: NDArray[np.int32], is_new: NDArray[np.bool_], used: NDArray[np.int32], size: int) -> int:
+    """used[size:] = terms[is_new], without a branch."""
+    for i in range(len(terms)):
+        used[np.uint64(size)] = terms[i]
+        size += is_new[i]
     return size
 
 

@@ -1,7 +1,8 @@
 """Brings the cache of counts up to date with the catalog: the only step of a build that reads text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,15 @@ from .analysis import CRASHED, Counted, Source, count_sources
 from .analyzer import Analyzer
 from .batches import batches_by_size
 from .cache import CountCache
-from .catalog import Catalog, source_size
+from .catalog import NAME, SITE, Catalog, source_size
 
-BATCH_BYTES = 12_000_000
+T = TypeVar("T")
+R = TypeVar("R")
+Task = Callable[[list[Source]], Counted]
+Results = Iterator[tuple[list[Source], Counted]]
+
+MAX_THREADS = 4  # more would only wait for the driver
+BATCH_BYTES = 8_000_000
 BATCH_SECONDS = 120
 
 
@@ -41,23 +48,57 @@ def refresh_counts(
     missing = np.isin(keys, wanted, kind="sort")
     missing[place[valid]] = False
 
-    batches = batches_by_size(catalog.sources(store, keys[missing]), source_size, BATCH_BYTES)
+    task = partial(count_sources, analyzer=analyzer, filtered=filtered)
     with tqdm(total=int(missing.sum()), desc="Analyzing", unit=" parts", disable=None, leave=False) as bar:
-        for sources, counted in _count(batches, executor, analyzer, filtered):
+        for sources, counted in _count(partial(catalog.sources, store), keys[missing], executor, task):
             cache.add(sources, counted)
             bar.update(len(sources))
     cache.filled()
     return int(missing.sum())
 
 
+class _Threads(Executor):
+    """Threads of this process. Counting plain text holds no lock and cannot crash, so it needs no more."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self._names = [str(number) for number in range(count)]
+
+    def workers(self) -> list[str]:
+        return self._names
+
+    def run(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
+        return task(argument)
+
+
 def _count(
-    batches: Iterable[list[Source]], executor: Executor, analyzer: Analyzer, filtered: bool
-) -> Iterator[tuple[list[Source], Counted]]:
-    """Count on the workers. A site that crashes them is counted without the pages that do so alone."""
-    task = partial(count_sources, analyzer=analyzer, filtered=filtered)
+    read: Callable[[NDArray[np.int64]], Iterator[Source]],
+    keys: NDArray[np.int64],
+    executor: Executor,
+    task: Task,
+) -> Results:
+    """Count markup on the executor, and plain text in threads unless the executor is a cluster."""
+    if not executor.remote:
+        markup = keys[(keys >= SITE) & (keys < NAME)].tolist()
+
+        def plain_text() -> Iterator[Source]:
+            for source in read(keys[(keys < SITE) | (keys >= NAME)]):
+                if source.is_html:
+                    markup.append(source.key)
+                else:
+                    yield source
+
+        with _Threads(min(executor.slots, MAX_THREADS)) as threads:
+            yield from _count_on(threads, task, plain_text())
+        keys = np.array(sorted(markup), np.int64)
+    yield from _count_on(executor, task, read(keys))
+
+
+def _count_on(executor: Executor, task: Task, stream: Iterable[Source]) -> Results:
+    """A site that crashes its worker is counted without the pages that do so alone."""
     run = partial(fan_out, executor, task, timeout=BATCH_SECONDS)
     crashed: list[Source] = []
-    for sources, counted in run(batches):
+    for sources, counted in run(batches_by_size(stream, source_size, BATCH_BYTES)):
         if isinstance(counted, Crashed):
             crashed += sources
         else:

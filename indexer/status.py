@@ -6,7 +6,7 @@ from typing import Any
 
 from crawler import Store
 
-from .files import BuildFiles
+from .files import BuildFiles, current_index
 
 # Keys in crawl.db's table of remembered values.
 OPTIONS = "index_options"
@@ -15,7 +15,7 @@ BUILT = "index_built"  # the build's id, and the revision of the catalog that it
 
 def index_status(kb: str | os.PathLike[str]) -> dict[str, Any] | None:
     """The size and options of the current index, and whether the catalog has changed since; None if none."""
-    files = BuildFiles.current(kb)
+    files = current_index(kb)
     if files is None:
         return None
     facts = {key: files.manifest[key] for key in ("concepts", "terms", "documents", "left_out", "options")}

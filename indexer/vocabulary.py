@@ -1,4 +1,8 @@
-"""The compiled tokenizer: a hash table in arrays that numbers the tokens of a buffer as it reads them."""
+"""The compiled tokenizer: a hash table in arrays that numbers the tokens of a buffer as it reads them.
+
+The loops avoid branches that depend on the text, since a mispredicted one costs as much as a lookup.
+Indexes are unsigned, which spares numba its test for negative ones.
+"""
 
 from typing import TypeVar
 
@@ -7,12 +11,15 @@ from numba import njit
 from numpy.typing import NDArray
 
 T = TypeVar("T", bound=np.generic)
+Bytes = NDArray[np.uint8]
+Numbers = NDArray[np.int32]
 
 SPACE = 32
-EXACT_BYTES = 7  # a token this short is its own key, so finding it compares no bytes
-INEXACT = np.uint64(1 << 63)
-BASE = np.uint64(257)
+PIECE_BYTES = 1 << 19  # small enough for the processor's cache
+UNCHANGED = bytes(range(256))
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
+HASHED = np.uint64(0xFFFF)  # no token starts with these two bytes, so they can mark a key as a hash
 
 
 class Vocabulary:
@@ -20,30 +27,28 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self._size = 0
-        self._slots = np.full(1 << 18, -1, np.int32)  # open addressing, at most half full
-        self._keys = np.empty(len(self._slots) // 2, np.uint64)
-        self._starts = np.zeros(len(self._keys) + 1, np.int64)
+        self._slots = np.full(2, -1, np.int32)  # open addressing, at most half full
+        self._keys = np.empty(1, np.uint64)  # a token of up to 8 bytes is its own key
+        self._starts = np.zeros(2, np.int64)
         self._text = np.empty(0, np.uint8)  # every token, each followed by a space
 
     def __len__(self) -> int:
         return self._size
 
-    def number(self, tokens: bytes) -> NDArray[np.int32]:
-        """The number of each of the tokens, which must each be followed by one or more spaces."""
-        data = np.frombuffer(tokens, np.uint8)
-        if (room := self._starts[self._size] + len(data)) > len(self._text):
-            self._text = _grown(self._text, max(room, 2 * len(self._text)))
-        numbers = np.empty(len(data) // 2, np.int32)
-        read = found = 0
-        while True:
+    def number(self, data: bytes, fold: bytes = UNCHANGED) -> Numbers:
+        """The number of each token in `data.translate(fold).split(b" ")`, empty ones aside."""
+        numbers = np.empty((len(data) + 1) // 2, np.int32)
+        start = found = 0
+        while start < len(data):
+            end = data.find(b" ", start + PIECE_BYTES) + 1 or len(data)
+            piece = np.frombuffer(data, np.uint8, end - start, start)
+            folded, edges = _split(piece, np.frombuffer(fold, np.uint8))
+            self._reserve(self._size + len(edges) // 2, self._starts[self._size] + len(folded))
             table = self._slots, self._keys, self._starts, self._text, self._size
-            read, count, self._size = _number(data, read, numbers[found:], *table)
-            found += count
-            if read == len(data):
-                return numbers[:found]
-            self._keys = _grown(self._keys, 2 * self._size)
-            self._starts = _grown(self._starts, 2 * self._size + 1)
-            self._slots = _slots_for(self._keys[: self._size], 4 * self._size)
+            eights = np.ndarray(len(folded) - 7, "<u8", folded, strides=(1,))
+            self._size = _number(folded, eights, edges, numbers[found:], *table)
+            start, found = end, found + len(edges) // 2
+        return numbers[:found]
 
     def text(self, start: int = 0) -> bytes:
         """The tokens from number `start` on, each followed by a space."""
@@ -51,9 +56,26 @@ class Vocabulary:
 
     def tokens(self, numbers: NDArray[np.integer]) -> list[str]:
         """The tokens that have these numbers."""
-        text = self._text.data
-        spans = zip(self._starts[numbers].tolist(), self._starts[numbers + 1].tolist(), strict=True)
-        return [str(text[start : end - 1], "utf-8") for start, end in spans]
+        starts, sizes = self._starts[numbers], self._starts[numbers + 1] - self._starts[numbers]
+        places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+        return self._text[places].tobytes().decode().split(" ")[:-1]
+
+    @staticmethod
+    def tally(numbers: Numbers, starts: Numbers, targets: Numbers, width: int) -> tuple[Numbers, ...]:
+        """Count the tokens of each text, where token 0 ends a text: the data, indices and indptr of a CSR.
+
+        Token t counts in the columns targets[starts[t]:starts[t + 1]]. A row may repeat a column.
+        """
+        counted: tuple[Numbers, ...] = _tally(numbers, starts, targets)
+        return counted
+
+    def _reserve(self, tokens: int, text: int) -> None:
+        if text > len(self._text):
+            self._text = _grown(self._text, 2 * text)
+        if tokens > len(self._keys):
+            room = 1 << tokens.bit_length()
+            self._keys, self._starts = _grown(self._keys, room), _grown(self._starts, room + 1)
+            self._slots = _slots_for(self._keys[: self._size], 2 * room)
 
 
 def _grown(array: NDArray[T], size: int) -> NDArray[T]:
@@ -63,13 +85,31 @@ def _grown(array: NDArray[T], size: int) -> NDArray[T]:
 
 
 @njit(cache=True, nogil=True)
+def _split(data: Bytes, fold: Bytes) -> tuple[Bytes, NDArray[np.uint32]]:
+    """fold[data] with eight spaces after it, and the start and the end of each token in that."""
+    folded = np.full(len(data) + 9, SPACE, np.uint8)
+    edges = np.empty(len(data) + 2, np.uint32)
+    for i in range(len(data)):
+        folded[i] = fold[data[i]]
+    is_edge = np.empty(len(data) + 1, np.uint8)
+    is_edge[0] = folded[0] != SPACE
+    for i in range(len(data)):
+        is_edge[i + 1] = (folded[i] == SPACE) != (folded[i + 1] == SPACE)
+    found = np.uint64(0)
+    for i in range(len(is_edge)):
+        edges[found] = i  # written always and kept only at an edge
+        found += np.uint64(is_edge[i])
+    return folded, edges[:found]
+
+
+@njit(cache=True, nogil=True, inline="always")
 def _home(key: np.uint64, slots: int) -> np.uint64:
-    """Fibonacci hashing, onto a power of two."""
-    return (key * GOLDEN_RATIO >> np.uint64(32)) & np.uint64(slots - 1)
+    """Fibonacci hashing onto a power of two. The shift first lets a key's high bytes count too."""
+    return ((key ^ key >> np.uint64(32)) * GOLDEN_RATIO >> np.uint64(32)) & np.uint64(slots - 1)
 
 
 @njit(cache=True, nogil=True)
-def _slots_for(keys: NDArray[np.uint64], size: int) -> NDArray[np.int32]:
+def _slots_for(keys: NDArray[np.uint64], size: int) -> Numbers:
     slots = np.full(size, -1, np.int32)
     for number in range(len(keys)):
         slot = _home(keys[number], size)
@@ -79,55 +119,74 @@ def _slots_for(keys: NDArray[np.uint64], size: int) -> NDArray[np.int32]:
     return slots
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _same_token(one: NDArray[np.uint8], i: int, other: NDArray[np.uint8], j: int) -> bool:
-    while one[np.uint64(i)] == other[np.uint64(j)] and one[np.uint64(i)] != SPACE:
-        i, j = i + 1, j + 1
-    return bool(one[np.uint64(i)] == other[np.uint64(j)])
+@njit(cache=True, nogil=True)
+def _number(
+    data: Bytes,
+    eights: NDArray[np.uint64],
+    edges: NDArray[np.uint32],
+    numbers: Numbers,
+    slots: Numbers,
+    keys: NDArray[np.uint64],
+    starts: NDArray[np.int64],
+    text: Bytes,
+    size: int,
+) -> int:
+    """Find or add each token, and return the new size. eights[i] is data[i:i + 8] as one number."""
+    for token in range(len(edges) // 2):
+        start, end = np.int64(edges[np.uint64(2 * token)]), np.int64(edges[np.uint64(2 * token + 1)])
+        length = end - start
+        key = eights[np.uint64(start)] & FIRST_BYTES[np.uint64(min(length, 8))]
+        if length > 8:
+            for offset in range(start + 8, end, 8):
+                key = (key ^ key >> np.uint64(29)) * GOLDEN_RATIO
+                key ^= eights[np.uint64(offset)] & FIRST_BYTES[np.uint64(min(end - offset, 8))]
+            key = key * GOLDEN_RATIO | HASHED
+        slot = _home(key, len(slots))
+        while True:
+            number = slots[slot]
+            if number < 0:
+                slots[slot] = number = np.int32(size)
+                keys[size] = key
+                for offset in range(length + 1):
+                    text[np.uint64(starts[size] + offset)] = data[np.uint64(start + offset)]
+                starts[size + 1] = starts[size] + length + 1
+                size += 1
+                break
+            if keys[np.uint32(number)] == key:
+                if length <= 8:
+                    break
+                known, same = starts[np.uint32(number)], 0
+                for _ in range(length + 1):
+                    if text[np.uint64(known + same)] != data[np.uint64(start + same)]:
+                        break
+                    same += 1
+                if same > length:
+                    break
+            slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+        numbers[token] = number
+    return size
 
 
 @njit(cache=True, nogil=True)
-def _number(
-    data: NDArray[np.uint8],
-    read: int,
-    numbers: NDArray[np.int32],
-    slots: NDArray[np.int32],
-    keys: NDArray[np.uint64],
-    starts: NDArray[np.int64],
-    text: NDArray[np.uint8],
-    size: int,
-) -> tuple[int, int, int]:
-    """Number the tokens of data[read:] until the table is full. Returns (bytes read, tokens, table size)."""
-    found, key, length = 0, np.uint64(0), 0
-    for end in range(read, len(data)):
-        byte = data[np.uint64(end)]
-        if byte != SPACE:
-            key = key * BASE + np.uint64(byte)
-            length += 1
-            continue
-        if length == 0:
-            continue
-        start = end - length
-        if length > EXACT_BYTES:
-            key |= INEXACT
-        slot = _home(key, len(slots))
-        number = slots[slot]
-        while number >= 0:
-            if keys[np.uint32(number)] == key and (
-                length <= EXACT_BYTES or _same_token(text, starts[np.uint32(number)], data, start)
-            ):
-                break
-            slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
-            number = slots[slot]
-        if number < 0:
-            if size == len(keys):
-                return start, found, size
-            slots[slot] = number = np.int32(size)
-            keys[size] = key
-            for offset in range(length + 1):
-                text[starts[size] + offset] = data[start + offset]
-            starts[size + 1] = starts[size] + length + 1
-            size += 1
-        numbers[np.uint64(found)] = number
-        found, key, length = found + 1, np.uint64(0), 0
-    return len(data), found, size
+def _tally(numbers: Numbers, starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    room = rows = 0
+    for token in numbers:
+        room += starts[np.uint32(token + 1)] - starts[np.uint32(token)]
+        rows += token == 0
+    data, indices, indptr = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(rows + 1, np.int32)
+    counts, seen = np.zeros(len(starts), np.int32), np.empty(len(starts), np.uint32)
+    distinct = entries = np.uint64(0)
+    row = 0
+    for token in numbers:
+        seen[distinct] = token
+        distinct += np.uint64(counts[np.uint32(token)] == 0)
+        counts[np.uint32(token)] += 1
+        if token == 0:
+            for each in seen[:distinct]:
+                for target in range(starts[each], starts[np.uint64(each + 1)]):
+                    data[entries], indices[entries] = counts[each], targets[np.uint64(target)]
+                    entries += np.uint64(1)
+                counts[each] = 0
+            distinct, row = np.uint64(0), row + 1
+            indptr[row] = entries
+    return data[:entries], indices[:entries], indptr

@@ -5,10 +5,13 @@ only the distinct tokens that hold other characters are then looked at with Unic
 """
 
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 from crawler import InputError
+
+MAX_WORD_LENGTH = 48
 
 #: For `bytes.translate`: lower-cases ASCII letters, and turns all other ASCII but digits into spaces.
 ASCII_FOLD = bytes(c if c > 127 else ord(chr(c).lower()) if chr(c).isalnum() else 32 for c in range(256))
@@ -26,19 +29,21 @@ class _WordCharacters(dict[int, int | None]):
         return self[code]
 
 
-_WORD_CHARACTERS = _WordCharacters({ord("İ"): ord("i")} | dict.fromkeys(range(0xFE00, 0xFE10)))
+# Line ends stay, a Turkish İ would lower to two characters, and variation selectors are invisible marks.
+_WORD_CHARACTERS = _WordCharacters(
+    {ord("İ"): ord("i"), ord("\n"): ord("\n")} | dict.fromkeys(range(0xFE00, 0xFE10))
+)
 
 
 def utf8(text: str) -> bytes:
     return text.encode("utf-8", "replace")
 
 
-def token_words(token: str) -> list[str]:
-    """The words in a token. Symbols go first, or NFKC would turn "Java™" into "javatm"."""
-    if token.isascii():
-        return [token]
-    normal = unicodedata.normalize("NFKC", token.translate(_WORD_CHARACTERS))
-    return normal.lower().translate(_WORD_CHARACTERS).split()
+def normalize(tokens: str) -> str:
+    """The words in these tokens, between spaces. Symbols go first, or NFKC would make "Java™" one word."""
+    return (
+        unicodedata.normalize("NFKC", tokens.translate(_WORD_CHARACTERS)).lower().translate(_WORD_CHARACTERS)
+    )
 
 
 def split_words(text: str) -> list[str]:
@@ -46,7 +51,17 @@ def split_words(text: str) -> list[str]:
     tokens = utf8(text).translate(ASCII_FOLD).decode()
     if tokens.isascii():
         return tokens.split()
-    return [word for token in tokens.split() for word in token_words(token)]
+    return " ".join([token if token.isascii() else normalize(token) for token in tokens.split()]).split()
+
+
+def are_terms(words: Iterable[str], stops: frozenset[str], codes: bool) -> list[bool]:
+    """Whether each word is kept. Single letters and words with digits are, only if `codes` are wanted."""
+    return [
+        word not in stops
+        and len(word) <= MAX_WORD_LENGTH
+        and (codes or (len(word) > 1 and (word.isalpha() or not any(map(str.isdigit, word)))))
+        for word in words
+    ]
 
 
 @cache
