@@ -32,3 +32,8 @@ def odpkit():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["ODPKIT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
