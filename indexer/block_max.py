@@ -1,0 +1,220 @@
+"""The compiled matcher: exact top-k by block-max pruning.
+
+Concepts go in blocks of four. The sum over a query's terms of each term's highest weight in a block bounds
+every score in that block. Blocks are scored in rounds, by falling bound, until no other bound reaches the
+k-th best score. A sentence needs a few dozen blocks out of thousands.
+
+Floats that are not negative order as their bits do, and are compared that way.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from .matching import LAST_ID
+
+Array = NDArray[Any]
+Csr = tuple[Array, Array, Array]  # data, indices, indptr
+
+BLOCK = 4
+LANES = 544  # bounds are searched in interleaved lanes; a power of two would crowd a few cache sets
+COMMON = 32  # a term in one concept of so many gets tables, which are then no more than twice its postings
+LOOKUP_COST = 8  # of finding one block in a term's postings, counted in postings read in order
+ROUND = 1 << 21  # off the bits of a float: each round lowers the floor by about a sixth
+
+at = np.uint64  # an unsigned position spares numba its test for negative ones
+
+
+class Tables(NamedTuple):
+    """For each common term, a row that bounds its weights, and one that finds them."""
+
+    row_of: Array  # each term; -1 for a rare one
+    steps: Array  # the weight that a ceiling of 1 stands for
+    ceilings: Array  # the highest weight in each block, rounded up to 8 bits
+    directory: Array  # for each 32 concepts: how many postings come before << 32 | which of them have one
+
+
+def tables_for(postings: Csr, concepts: int) -> Tables:
+    weights, _, starts = postings
+    blocks = -(-concepts // (BLOCK * LANES)) * LANES
+    common = np.flatnonzero(np.diff(starts) > blocks * BLOCK // COMMON)
+    row_of = np.full(len(starts) - 1, -1, np.int32)
+    row_of[common] = np.arange(len(common))
+    highest = np.array([weights[starts[term] : starts[term + 1]].max() for term in common], np.float32)
+    tables = Tables(
+        row_of,
+        np.maximum(highest / 254, 1e-20),
+        np.zeros((len(common), blocks), np.uint8),
+        np.zeros((len(common), blocks * BLOCK // 32), np.int64),
+    )
+    _fill_tables(postings, common, tables)
+    return tables
+
+
+def top_k(queries: Csr, postings: Csr, tables: Tables, allowed: Array, best: Array) -> None:
+    """Fill `best`, queries × k zeros, with the keys of each query's best allowed concepts, in any order."""
+    flags = np.zeros(tables.ceilings.shape[1] * BLOCK, bool)
+    flags[: len(allowed)] = allowed
+    closed = np.flatnonzero(flags.view(f"i{BLOCK}") == 0)
+    bounds, scores = np.empty(len(flags) // BLOCK, np.float32), np.zeros(len(flags), np.float32)
+    scratch = bounds, bounds.view(np.int32), scores, scores.view(np.int32)
+    lanes, blocks = np.empty(LANES, np.int32), np.empty(len(bounds), np.int64)
+    _search(queries, postings, tables, flags, closed, best, (*scratch, lanes, blocks))
+
+
+@njit(cache=True, nogil=True)
+def _fill_tables(postings: Csr, common: Array, tables: Tables) -> None:
+    weights, concepts, starts = postings
+    for row, term in enumerate(common):
+        ceilings, directory, per_step = tables.ceilings[row], tables.directory[row], 1 / tables.steps[row]
+        for p in range(starts[term], starts[term + 1]):
+            concept = concepts[at(p)]
+            block = at(concept) // at(BLOCK)
+            ceilings[block] = max(ceilings[block], int(weights[at(p)] * per_step) + 1)
+            directory[at(concept >> 5)] |= 1 << (concept & 31)
+        before = 0
+        for word, bits in enumerate(directory):
+            directory[word] |= before << 32
+            before += _popcount(bits)
+
+
+@njit(cache=True, nogil=True)
+def _search(
+    queries: Csr, postings: Csr, tables: Tables, allowed: Array, closed: Array, best: Array, scratch: Any
+) -> None:
+    bounds, bound_bits, scores, score_bits, lanes, blocks = scratch
+    for query in range(len(best)):
+        first, last = queries[2][query], queries[2][query + 1]
+        factors, terms, heap = queries[0][first:last], queries[1][first:last], best[query]
+        _bound(factors, terms, postings, tables, bounds)
+        for block in closed:
+            bounds[at(block)] = 0
+        floor, ceiling = _survey(bound_bits, lanes, heap), np.int64(LAST_ID)
+        while floor < ceiling:
+            chosen = _blocks_between(bound_bits, lanes, floor, ceiling, blocks)
+            if len(chosen) > len(bounds) // 16:  # a long query: bounds are loose, so finish in one pass
+                floor = max(heap[0] >> 32, 1)
+                chosen = _blocks_between(bound_bits, lanes, floor, ceiling, blocks)
+            if len(chosen):
+                _score(factors, terms, postings, tables, chosen, scores)
+            for block in chosen:
+                for concept in range(block * BLOCK, (block + 1) * BLOCK):
+                    key = np.int64(score_bits[at(concept)]) << 32 | LAST_ID - concept
+                    if key > max(heap[0], LAST_ID) and allowed[at(concept)]:
+                        _replace_least(heap, key)
+            floor, ceiling = max(heap[0] >> 32, floor - ROUND) if heap[0] else 1, floor
+
+
+@njit(fastmath={"contract"})
+def _bound(factors: Array, terms: Array, postings: Csr, tables: Tables, bounds: Array) -> None:
+    """For each block, a number that no score in it exceeds, even by rounding."""
+    weights, concepts, starts = postings
+    margin = 1 + (len(terms) + 4) / 2**22
+    bounds.fill(0)
+    for i, term in enumerate(terms):
+        factor, row = np.float32(max(factors[i], 0) * margin), tables.row_of[term]
+        if row >= 0:
+            step, ceilings = factor * tables.steps[row], tables.ceilings[row]
+            for block in range(len(bounds)):
+                bounds[block] += step * np.float32(ceilings[block])
+        else:
+            for p in range(starts[term], starts[term + 1]):
+                bounds[at(concepts[at(p)]) // at(BLOCK)] += factor * weights[at(p)]
+
+
+@njit
+def _survey(bounds: Array, lanes: Array, heap: Array) -> Any:
+    """Note each lane's highest bound, and return a floor that about k blocks reach."""
+    lanes.fill(0)
+    for first in range(0, len(bounds), LANES):
+        for lane in range(LANES):
+            lanes[lane] = max(lanes[lane], bounds[at(first + lane)])
+    for highest in lanes:
+        if highest > heap[0]:
+            _replace_least(heap, np.int64(highest))
+    floor = max(heap[0], 1)
+    heap.fill(0)
+    return floor
+
+
+@njit
+def _blocks_between(bounds: Array, lanes: Array, floor: Any, ceiling: Any, blocks: Array) -> Array:
+    count = 0
+    for lane in range(LANES):
+        if lanes[lane] >= floor:
+            for block in range(lane, len(bounds), LANES):
+                blocks[at(count)] = block
+                count += (floor <= bounds[at(block)]) & (bounds[at(block)] < ceiling)
+    return blocks[:count]
+
+
+@njit
+def _score(factors: Array, terms: Array, postings: Csr, tables: Tables, blocks: Array, scores: Array) -> None:
+    """Exact scores in `blocks`, summed term by term. Outside them `scores` means nothing."""
+    weights, concepts, starts = postings
+    for block in blocks:
+        for j in range(BLOCK):
+            scores[at(block * BLOCK + j)] = 0
+    for term in terms:
+        row, start = tables.row_of[term], starts[term]
+        if row >= 0 and starts[term + 1] - start >= LOOKUP_COST * len(blocks):
+            directory = tables.directory[row]
+            for block in blocks:
+                before, _ = _locate(directory[at(block * BLOCK >> 5)], block)
+                _prefetch(weights.ctypes.data + weights.itemsize * (start + before))
+    for i, term in enumerate(terms):
+        factor, row, start, end = factors[i], tables.row_of[term], starts[term], starts[term + 1]
+        if row < 0 or end - start < LOOKUP_COST * len(blocks) or end == len(weights):
+            for p in range(start, end):
+                scores[at(concepts[at(p)])] += factor * weights[at(p)]
+            continue
+        directory = tables.directory[row]
+        for block in blocks:
+            before, bits = _locate(directory[at(block * BLOCK >> 5)], block)
+            p = start + before
+            for j in range(BLOCK):  # without a branch, at the price of reading one weight past the term's end
+                present = bits >> j & 1
+                scores[at(block * BLOCK + j)] += factor * weights[at(p)] * np.float32(present)
+                p += present
+
+
+@njit
+def _locate(word: int, block: int) -> tuple[int, int]:
+    """From a directory's word: how many postings come before a block, and the bits from that block on."""
+    shift = block * BLOCK & 31
+    return (word >> 32) + _popcount(word & (1 << shift) - 1), word >> shift
+
+
+@njit
+def _replace_least(heap: Array, key: Any) -> None:
+    parent, child = 0, 1
+    while child < len(heap):
+        if child + 1 < len(heap) and heap[child + 1] < heap[child]:
+            child += 1
+        if heap[child] >= key:
+            break
+        heap[parent] = heap[child]
+        parent, child = child, 2 * child + 1
+    heap[parent] = key
+
+
+@intrinsic
+def _popcount(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    """Start to load an address, so that the waits for memory overlap."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, flag = context.get_value_type(types.voidptr), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(prefetch, [builder.inttoptr(values[0], pointer), flag(0), flag(3), flag(1)])
+
+    return types.void(types.intp), emit
