@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .decisions import Decision, learn_decision, learn_thresholds
+from .decisions import Decision, held_out_scores, learn_decision, learn_thresholds
 from .rocchio import estimate_rho, fit_rocchio
 from .scorers import Learner, Scorer, Scores
 from .space import Labels
@@ -88,5 +88,5 @@ def train_classifier(
     elif fit in (fit_svm, fit_svm_light):
         decision = Decision(np.zeros(Y.shape[1]), at_least_one=False)
     else:
-        decision = Decision(learn_thresholds(fit, X, Y, seed), at_least_one=False)
+        decision = Decision(learn_thresholds(held_out_scores(fit, X, Y, seed), Y), at_least_one=False)
     return fit(X, Y, seed), decision

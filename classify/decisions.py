@@ -1,11 +1,15 @@
 """From scores to labels. The rule is learned from training documents alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crawler import InputError
+
+from .corpus import Document, label_names
 from .sampling import deal, duplicate_rows
 from .scorers import Learner, Scores
 from .space import Labels
@@ -35,20 +39,38 @@ def is_single_label(Y: Labels) -> bool:
     return bool((Y.sum(axis=1) == 1).all())
 
 
-def learn_decision(fit: Learner, X: sparse.csr_array, Y: Labels, seed: int = 0) -> Decision:
-    """The best label where each training document has one; otherwise a threshold for each label."""
+def checked_labels(documents: Sequence[Document], corpus: str) -> list[str]:
+    """The labels of training documents, if there is anything to tell apart."""
+    classes = {frozenset(each.labels) for each in documents}
+    if not classes:
+        raise InputError(f"{corpus} has no training documents; give a corpus with text and labels.")
+    if len(classes) == 1:
+        only = ", ".join(map(repr, sorted(classes.pop())))
+        problem = f"has a single class, {only}" if only else "has no labels"
+        raise InputError(f"{corpus} {problem}; a classifier needs examples of at least two classes.")
+    return label_names(documents)
+
+
+def learn_decision(
+    fit: Learner, X: sparse.csr_array, Y: Labels, seed: int = 0, held_out: Scores | None = None
+) -> Decision:
+    """The best label where each training document has one; otherwise a threshold for each label.
+
+    `held_out` saves the work of `held_out_scores`, for a caller that has them.
+    """
     if is_single_label(Y):
         return Decision(np.full(Y.shape[1], np.inf), at_least_one=True)
-    return Decision(learn_thresholds(fit, X, Y, seed), at_least_one=bool(Y.any(axis=1).all()))
+    scores = held_out_scores(fit, X, Y, seed) if held_out is None else held_out
+    return Decision(learn_thresholds(scores, Y), at_least_one=bool(Y.any(axis=1).all()))
 
 
-def learn_thresholds(fit: Learner, X: sparse.csr_array, Y: Labels, seed: int = 0) -> NDArray[np.float64]:
+def learn_thresholds(scores: Scores, Y: Labels) -> NDArray[np.float64]:
     """For each label, the cut with the best F1 on cross-validated scores (SCut; Yang, 2001).
 
     A few examples give an erratic cut, so each is drawn towards one cut for all labels, in which every
     label weighs the same. That one is low enough for rare labels, whose scores seldom reach zero.
     """
-    scores, examples = held_out_scores(fit, X, Y, seed), Y.sum(axis=0)
+    examples = Y.sum(axis=0)
     own = np.array([_best_cut(scores[:, j], Y[:, j]) for j in range(Y.shape[1])])
     shared = _best_cut(scores.ravel(), Y.ravel(), np.tile(1 / np.maximum(examples, TRUST), len(Y)))
     trust = (examples - 1).clip(0) / (examples - 1 + TRUST)  # a lone example is never both learned and scored

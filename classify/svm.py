@@ -53,7 +53,7 @@ def _one_against_rest(
     return LinearScorer(np.ascontiguousarray(weights.T), bias)
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def _descend(
     dense: NDArray[np.float32],
     starts: NDArray[np.uint64],

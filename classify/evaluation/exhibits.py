@@ -1,6 +1,6 @@
 """Tables and plots as plain data, which the terminal, JSON and the HTML report each show in their way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from .results import Evaluation, Result
@@ -32,7 +32,7 @@ class Plot:
     x_label: str
     y_label: str
     points: Sequence[str]
-    series: dict[str, Sequence[float] | float]
+    series: Mapping[str, Sequence[float] | float]
     bars: bool = False
 
     def table(self) -> Table:

@@ -86,7 +86,7 @@ class Summary:
         examples = np.mean([self.Y[split.train].sum(axis=0) for split in self.splits], axis=0)
         table = np.array([(each.tally.support, each.tally.bep, each.tally.f1) for each in trials])
         results = {}
-        for j in np.flatnonzero(table[:, 0].any(axis=0)):
+        for j in np.flatnonzero(table[:, 0].any(axis=0)).tolist():
             support, bep, f1 = table[table[:, 0, j] > 0, :, j].T
             results[self.names[j]] = LabelResult(
                 examples=float(examples[j]),

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from crawler import InputError
+
 from ..classifiers import train_classifier
 from ..metrics import Tally
 from ..rocchio import centroids
@@ -55,6 +57,8 @@ class Vectors:
         training = take_rows(blocks, split.train)
         space = features.fit(training, self._labels)
         self._names = space.names
+        if not self._names:
+            raise InputError("The training documents give no feature; check the text column and --language.")
         self._train, self._test = space.transform(training), space.transform(take_rows(blocks, split.test))
 
     def trial(self, classifier: str, seed: int, binary: bool) -> Trial:

@@ -6,15 +6,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, version
+from itertools import compress
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
-from crawler import InputError
 from indexer import Index
 
 from ..cache import Cache, digest
 from ..corpus import Corpus, Document, label_matrix, label_names
+from ..decisions import checked_labels
 from ..feature_sets import feature_set
 from ..settings import FeatureSettings
 from ..space import Block, Blocks, Extractor, FeatureSet, Labels
@@ -43,7 +45,8 @@ class Workbench:
         feature_options: Mapping[str, Any],
     ) -> Evaluation:
         """Measure each variant, and compare it with its baseline."""
-        names = _checked_labels(corpus)
+        checked_labels(corpus.train, corpus.name)
+        names = label_names(corpus.documents)
         corpus = titles_only(corpus) if settings.titles_only else corpus
         documents = corpus.documents
         Y = label_matrix(documents, names)
@@ -115,25 +118,8 @@ class Workbench:
         return {kind: self._blocks[extractor] for kind, extractor in features.extractors.items()}
 
 
-def _checked_labels(corpus: Corpus) -> list[str]:
-    if not corpus.train:
-        raise InputError(f"{corpus.name} has no training documents; give a corpus with text and labels.")
-    classes = {frozenset(each.labels) for each in corpus.train}
-    if len(classes) == 1:
-        only = ", ".join(map(repr, sorted(classes.pop())))
-        problem = f"has a single class, {only}" if only else "has no labels"
-        raise InputError(f"{corpus.name} {problem}; a classifier needs examples of at least two classes.")
-    return label_names(corpus.documents)
-
-
 def _warn_of_unlearned(names: Sequence[str], Y: Labels, splits: Sequence[Split]) -> None:
-    missed = {
-        names[j]
-        for each in splits
-        for j in (Y[each.test].any(axis=0) > Y[each.train].any(axis=0)).nonzero()[0]
-    }
-    if missed:
-        listed = ", ".join(sorted(missed)[:10]) + (
-            f" and {len(missed) - 10} more" if len(missed) > 10 else ""
-        )
+    unlearned = np.any([Y[each.test].any(axis=0) & ~Y[each.train].any(axis=0) for each in splits], axis=0)
+    if missed := list(compress(names, unlearned)):
+        listed = ", ".join(missed[:10]) + (f" and {len(missed) - 10} more" if len(missed) > 10 else "")
         log.warning("Tested with no training example, and so counted as missed: %s.", listed)

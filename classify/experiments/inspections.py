@@ -93,7 +93,7 @@ class Sizes:
     def _dimensions(self, run: Run, name: str, corpus: Corpus) -> int:
         features, documents = feature_set(name, run.kb, run.settings), corpus.documents
         labels = label_matrix(documents, label_names(documents))
-        return len(features.fit(extract(features, documents), labels).names)
+        return len(features.fit(extract(features.extractors, documents), labels).names)
 
 
 def timings(run: Run) -> list[Exhibit]:
@@ -112,9 +112,9 @@ def timings(run: Run) -> list[Exhibit]:
 
 def _speed(run: Run, settings: FeatureSettings, corpus: Corpus) -> str:
     features, documents = feature_set("concepts", run.index, settings), corpus.documents
-    extract(features, documents[: len(documents) // 4 + 1])
+    extract(features.extractors, documents[: len(documents) // 4 + 1])
     start = time.perf_counter()
-    extract(features, documents)
+    extract(features.extractors, documents)
     return f"{_words(documents) / (time.perf_counter() - start):,.0f}"
 
 

@@ -7,6 +7,7 @@ from crawler import InputError
 from indexer import Analyzer, Index
 
 from ..extractors import Words
+from ..feature_sets import language_of
 from ..paper import PaperFeatures
 from ..settings import FeatureSettings
 from ..space import Bag, Blocks, Extractor, FeatureSet, FeatureSpace, Labels
@@ -39,7 +40,7 @@ def linguistic_set(name: str, index: Index | None, settings: FeatureSettings) ->
     if name not in LINGUISTIC_SETS:
         known = ", ".join(("auto", "paper", "words", "concepts", *LINGUISTIC_SETS))
         raise InputError(f"There is no feature set {name!r}; choose from {known}.")
-    language = settings.language or (index.analyzer.language if index else "en")
+    language = language_of(index, settings)
     if name == "tokens":
         return LinguisticFeatures({"token": Tokens(language)}, settings)
     if "senses" in name or "synsets" in name:

@@ -1,13 +1,14 @@
 """Moschitti and Basili's Tokens: the most general bag of words, with its numbers and symbols."""
 
 import re
+import unicodedata
 
 from indexer import Analyzer
 
 _TOKEN = re.compile(
-    r"""\w+(?=n't\b) | n't\b | '(?:s|m|d|re|ve|ll)\b  # English clitics, as the tagger knows them
+    r"""n't\b | '(?:s|m|d|re|ve|ll)\b           # English clitics, as the tagger knows them
     | \w+(?:(?:[-./&@]|(?<=\d),(?=\d))\w+)*  # U.S, x86-64, 1,000.5, me@example.org
-    | ([^\w\s])\1*                           # a symbol, or a run of it
+    | (\S)\1*                                # a symbol, or a run of it
     """,
     re.VERBOSE,
 )
@@ -16,7 +17,8 @@ _PUNCTUATION = ".,;:!?'\"`()[]{}-–—‘’“”«»…"
 
 def tokenize(text: str) -> list[str]:
     """The tokens of a text, punctuation included, as the tagger and every linguistic set see them."""
-    return [match[0] for match in _TOKEN.finditer(text.replace("’", "'"))]
+    normal = unicodedata.normalize("NFC", text).replace("’", "'").replace("n't", " n't")
+    return [match[0] for match in _TOKEN.finditer(normal)]
 
 
 class Terms(dict[str, str]):

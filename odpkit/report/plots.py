@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 from classify import Evaluation, Plot, Result
 
 COLOURS = ["#8a94a0", "#1f63b5", "#d9730d", "#2a9068", "#a8478f", "#b59a12", "#49a5c4", "#b2382f"]
-STYLE = {
+STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,

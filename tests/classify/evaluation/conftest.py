@@ -1,0 +1,24 @@
+import os
+
+import pytest
+
+from classify import FeatureSettings
+from classify.feature_sets import feature_set
+from crawler import MissingExtraError
+from tests import topical
+
+
+@pytest.fixture(scope="session")
+def topical_index(tmp_path_factory):
+    return topical.knowledge_base(tmp_path_factory.mktemp("topical"))
+
+
+@pytest.fixture(scope="session")
+def linguistic_extra():
+    """Skips without spaCy, its model or WordNet, except in CI, which must have them."""
+    try:
+        feature_set("tokens+senses-first", None, FeatureSettings())
+    except MissingExtraError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
