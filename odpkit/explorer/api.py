@@ -1,0 +1,105 @@
+"""The JSON API. Each call is a plain function of the knowledge base and its checked arguments."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from crawler import InputError
+from indexer import find_concepts, relate
+
+from .annotation import annotate
+from .knowledge import Knowledge
+
+MAX_BATCH = 1000
+MAX_K = 100
+
+
+class Arguments:
+    """The fields of a JSON body or of a query string. Each reader names what a bad one should have been."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        self._fields = fields
+
+    def text(self, name: str, default: str | None = None) -> str:
+        return str(self._checked(name, default, lambda value: isinstance(value, str), "a string"))
+
+    def texts(self, name: str, default: list[str] | None = None) -> list[str]:
+        return list(self._checked(name, default, _is_batch, f"a list of at most {MAX_BATCH:,} strings"))
+
+    def pairs(self) -> list[list[str]]:
+        def is_pair(value: Any) -> bool:
+            return _is_batch(value) and len(value) == 2
+
+        wanted = f"a list of at most {MAX_BATCH:,} pairs of strings"
+        return list(self._checked("pairs", None, lambda value: _is_batch(value, is_pair), wanted))
+
+    def integer(self, name: str, default: int, least: int, most: int) -> int:
+        def is_valid(value: Any) -> bool:
+            return str(value).isdecimal() and len(str(value)) < 12 and least <= int(value) <= most
+
+        return int(self._checked(name, default, is_valid, f"a whole number from {least} to {most:,}"))
+
+    def flag(self, name: str) -> bool:
+        return bool(self._checked(name, False, lambda value: isinstance(value, bool), "true or false"))
+
+    def share(self, name: str) -> float:
+        def is_valid(value: Any) -> bool:
+            return type(value) in (int, float) and 0 <= value <= 1
+
+        return float(self._checked(name, 0, is_valid, "a number from 0 to 1"))
+
+    @property
+    def k(self) -> int:
+        return self.integer("k", 10, 1, MAX_K)
+
+    @property
+    def offset(self) -> int:
+        return self.integer("offset", 0, 0, 10**9)
+
+    def _checked(self, name: str, default: Any, is_valid: Callable[[Any], bool], wanted: str) -> Any:
+        value = self._fields.get(name, default)
+        if not is_valid(value):
+            raise InputError(f'Give "{name}" as {wanted}.')
+        return value
+
+
+def _is_batch(value: Any, is_item: Callable[[Any], bool] = lambda item: isinstance(item, str)) -> bool:
+    return isinstance(value, list) and len(value) <= MAX_BATCH and all(map(is_item, value))
+
+
+def _concepts(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
+    texts = [(str(number), text) for number, text in enumerate(given.texts("texts"), 1)]
+    index = knowledge.tree().index
+    found = find_concepts(index, texts, given.k, given.texts("under", []), given.flag("explain"))
+    return {"results": list(found), "build_id": index.build_id}
+
+
+def _annotate(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
+    return annotate(knowledge.tree().index, given.text("text"), given.k, given.texts("under", []))
+
+
+def _relate(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
+    index, k = knowledge.tree().index, given.k
+    return {"results": [relate(index, a, b, k) for a, b in given.pairs()]}
+
+
+def _predict(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
+    if knowledge.model is None:
+        raise InputError("This server has no model; start it with --model MODEL.")
+    found = knowledge.model.classify(given.texts("texts"), given.share("min_score"), given.flag("explain"))
+    return {"results": list(found)}
+
+
+Call = Callable[[Knowledge, Arguments], dict[str, Any]]
+
+GET_CALLS: dict[str, Call] = {
+    "status": lambda knowledge, _: knowledge.status(),
+    "tree": lambda knowledge, given: knowledge.tree().describe(given.text("concept", ""), given.offset),
+    "listings": lambda knowledge, given: knowledge.listings(given.text("concept"), given.offset),
+    "search": lambda knowledge, given: knowledge.tree().search(given.text("q")),
+}
+POST_CALLS: dict[str, Call] = {
+    "concepts": _concepts,
+    "annotate": _annotate,
+    "relate": _relate,
+    "predict": _predict,
+}
