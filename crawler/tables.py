@@ -59,7 +59,12 @@ def column_key(name: str) -> str:
 
 
 def read_table(
-    file: Member, known: Collection[str], settings: TableSettings, *, plain: str | None = None
+    file: Member,
+    known: Collection[str],
+    settings: TableSettings,
+    *,
+    plain: str | None = None,
+    cure: str = "rename its columns",
 ) -> Iterator[Row]:
     """Stream the rows of a table whose header names one of the `known` columns, at least.
 
@@ -86,7 +91,7 @@ def read_table(
         return (Row({plain: tidy(line)}, file.where, n) for n, line in numbered if plain)
     raise InputError(
         f"{file.where} has no header with any of the columns {', '.join(known)}: it begins "
-        f"{start.splitlines()[0][:80]!r}; add or change the header, or give --columns."
+        f"{start.splitlines()[0][:80]!r}; {cure}, or give --columns if it has no header."
     )
 
 

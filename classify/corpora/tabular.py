@@ -6,8 +6,9 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 
-from crawler import TABLE_SUFFIXES, Member, Row, column_key, read_table
+from crawler import TABLE_SUFFIXES, InputError, Member, Row, column_key, read_table
 
 from ..corpus import Document
 from .settings import CorpusSettings
@@ -18,6 +19,8 @@ log = logging.getLogger(__name__)
 _LABEL_COLUMNS = ("label", "labels", "category")
 _ID_COLUMNS = ("id", "index_id")
 _MAX_LIST_LENGTH = 100_000
+_CHECKED_ROWS = 20  # in JSON Lines, the first row need not have every key
+_CURE = "name its columns with --text-column and --label-column"
 
 
 def table_documents(file: Member, settings: CorpusSettings, labelled: bool) -> Iterator[Document]:
@@ -27,48 +30,46 @@ def table_documents(file: Member, settings: CorpusSettings, labelled: bool) -> I
     labelled yet", and that row is left out.
     """
     texts = [column_key(name) for name in settings.text_column or ["text"]]
-    labels, titles, ids = (
-        (column_key(given),) if given else usual
-        for given, usual in (
-            (settings.label_column, _LABEL_COLUMNS),
-            (settings.title_column, ("title",)),
-            (settings.id_column, _ID_COLUMNS),
-        )
+    labels = _columns(settings.label_column, *_LABEL_COLUMNS)
+    titles = [name for name in _columns(settings.title_column, "title") if name not in texts]
+    ids = _columns(settings.id_column, *_ID_COLUMNS)
+    plain = None if labelled or settings.text_column or file.suffix in TABLE_SUFFIXES else "text"
+    rows = read_table(file, [*texts, *labels, *titles, *ids], settings, plain=plain, cure=_CURE)
+    top = list(islice(rows, _CHECKED_ROWS))
+    needed = [("text", [name]) for name in texts] + [("label", labels)] * labelled
+    needed += [("title", titles)] * bool(settings.title_column and titles) + [("id", ids)] * bool(
+        settings.id_column
     )
-    named = {
-        "text": texts,
-        "title": titles if settings.title_column else (),
-        "id": ids if settings.id_column else (),
-    }
-    plain = None if labelled or file.suffix in TABLE_SUFFIXES else texts[0]
-    unlabelled: list[int] = []
-    rows = read_table(file, [*texts, *labels, *titles, *ids], settings, plain=plain)
-    for number, row in enumerate(rows, 1):
-        if number == 1:
-            _check_columns(row, {**named, "label": labels if labelled else ()})
+    _check_columns(top, needed)
+    unlabelled = []
+    for number, row in enumerate(chain(top, rows), 1):
         column = next((name for name in labels if name in row.cells), "")
         found = _labels(row.cells.get(column, ""))
         if labelled and not found and column != "labels" and row.cells.get(column) != "[]":
             unlabelled.append(row.line)
-            continue
-        text = "\n\n".join(filter(None, map(row.cells.get, texts)))
-        title = "" if titles[0] in texts else row.cells.get(titles[0], "")
-        yield Document(text, title, found, next(filter(None, map(row.cells.get, ids)), str(number)))
+        else:
+            name = next(filter(None, map(row.cells.get, ids)), str(number))
+            yield Document(_joined(row, texts), _joined(row, titles), found, name)
     if unlabelled:
-        log.warning(
-            "%s: left out %d row(s) with no label, the first on line %d.",
-            file.where,
-            len(unlabelled),
-            unlabelled[0],
-        )
+        message = "%s: left out %d row(s) with no label, the first on line %d."
+        log.warning(message, file.where, len(unlabelled), unlabelled[0])
 
 
-def _check_columns(row: Row, needed: dict[str, Sequence[str]]) -> None:
-    for role, names in needed.items():
-        absent = [name for name in names if name not in row.cells]
-        if absent and (role != "label" or len(absent) == len(names)):
-            raise row.error(
-                f"there is no column {absent[0]!r}, only {', '.join(row.cells)}; "
+def _columns(given: str | None, *usual: str) -> Sequence[str]:
+    return [column_key(given)] if given else usual
+
+
+def _joined(row: Row, columns: Sequence[str]) -> str:
+    return "\n\n".join(filter(None, map(row.cells.get, columns)))
+
+
+def _check_columns(rows: Sequence[Row], needed: Sequence[tuple[str, Sequence[str]]]) -> None:
+    """For each role, one of its names must be a column."""
+    present = dict.fromkeys(name for row in rows for name in row.cells)
+    for role, names in needed:
+        if rows and present.keys().isdisjoint(names):
+            raise InputError(
+                f"{rows[0].file} has no column {names[0]!r}, only {', '.join(present)}; "
                 f"name the right one with --{role}-column."
             )
 

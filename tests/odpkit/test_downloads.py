@@ -1,0 +1,139 @@
+import hashlib
+import io
+import random
+import tarfile
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from crawler import OdpkitError
+from odpkit import download, downloads
+from odpkit.datasets import DATASETS
+
+NAME = "curlie-rdf-all.tar.gz"
+
+
+def edition(number):
+    """A Curlie archive. All have one size and no checksum, so only the protocol can prevent a splice."""
+    noise = random.Random(number).randbytes(20_000).hex()
+    parts = {"s": "1\tArts\t1\t\t\t\n", "c": f"http://127.0.0.1/\t{number}\t{noise}\t1\n"}
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for kind, text in parts.items():
+            entry = tarfile.TarInfo(f"curlie-rdf/rdf-Top-{kind}.tsv")
+            entry.size = len(text)
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+class Mirror(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server, body = self.server, self.server.body
+        if self.path != "/file":
+            self.send_response(302 if self.path == "/moved" else 404)
+            self.send_header("Location", "/file")
+            return self.end_headers()
+        tag = f'"{hashlib.sha256(body).hexdigest()}"'
+        partial = (
+            "Range" in self.headers and server.ranges and (self.headers["If-Range"] == tag or server.careless)
+        )
+        start = int(self.headers["Range"][6:-1]) if partial else 0
+        server.starts.append(start)
+        self.send_response(416 if start >= len(body) else 206 if partial else 200)
+        self.send_header("Content-Length", len(body) - start)
+        if partial:
+            self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+        if server.validator:
+            self.send_header(server.validator, tag)
+        self.end_headers()
+        return self.wfile.write(body[start : server.cuts.pop(0) if server.cuts else None])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    monkeypatch.setattr(downloads, "PAUSE", 0)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        vars(server).update(
+            body=edition(1), starts=[], cuts=[], validator="ETag", ranges=True, careless=False
+        )
+        server.url = f"http://127.0.0.1:{server.server_port}/moved"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def interrupt(mirror, folder):
+    mirror.cuts = [9000] * 4
+    with pytest.raises(OdpkitError, match="goes on from here"):
+        download("curlie", folder, url=mirror.url)
+    assert not (folder / NAME).exists()
+
+
+def test_a_dropped_connection_is_resumed_within_the_run(mirror, tmp_path):
+    mirror.cuts = [1000, 2000, 3000, 4000]
+    assert download("curlie", tmp_path, url=mirror.url).read_bytes() == edition(1)
+    assert mirror.starts == [0, 1000, 2000, 3000, 4000]
+
+
+@pytest.mark.parametrize("validator", ["ETag", "Last-Modified"])
+def test_a_later_run_resumes(mirror, tmp_path, validator):
+    mirror.validator = validator
+    interrupt(mirror, tmp_path)
+    assert download("curlie", tmp_path, url=mirror.url).read_bytes() == edition(1)
+    assert mirror.starts[-1] == 9000
+
+
+@pytest.mark.parametrize(
+    "server", [{}, {"careless": True}, {"ranges": False}, {"careless": True, "validator": None}]
+)
+def test_two_versions_are_never_spliced(mirror, tmp_path, server):
+    vars(mirror).update(server)
+    interrupt(mirror, tmp_path)
+    mirror.body = edition(2)
+    assert download("curlie", tmp_path, url=mirror.url).read_bytes() == edition(2)
+
+
+def test_a_whole_file_is_replaced_only_by_a_whole_newer_one(mirror, tmp_path):
+    path = download("curlie", tmp_path, url=mirror.url)
+    assert path.stat().st_ino == download("curlie", tmp_path, url=mirror.url).stat().st_ino
+    mirror.body = b"<html>Please log in</html>"
+    with pytest.raises(OdpkitError, match="not a whole archive"):
+        download("curlie", tmp_path, url=mirror.url)
+    assert path.read_bytes() == edition(1)
+    mirror.body = edition(2)
+    assert download("curlie", tmp_path, url=mirror.url).read_bytes() == edition(2)
+
+
+def test_a_published_checksum_is_held_to(mirror, tmp_path, monkeypatch):
+    with pytest.raises(OdpkitError, match="published checksum"):
+        download("movies", tmp_path, url=mirror.url)
+    assert not list(tmp_path.glob("review*"))
+    monkeypatch.setitem(
+        DATASETS, "movies", replace(DATASETS["movies"], sha256=hashlib.sha256(mirror.body).hexdigest())
+    )
+    for _ in range(2):
+        assert download("movies", tmp_path, url=mirror.url).read_bytes() == mirror.body
+    assert len(mirror.starts) == 2
+
+
+def test_refusals(mirror, tmp_path):
+    with pytest.raises(OdpkitError, match="choose from curlie"):
+        download("dmoz", tmp_path, url=mirror.url)
+    with pytest.raises(OdpkitError, match="answered 404"):
+        download("curlie", tmp_path, url=mirror.url + "-away")
+    (tmp_path / NAME).write_text("mine")
+    with pytest.raises(OdpkitError, match="did not download it"):
+        download("curlie", tmp_path, url=mirror.url)
+    assert (tmp_path / NAME).read_text() == "mine"
+
+
+def test_from_download_to_import_with_curlies_credit(odpkit, mirror, tmp_path):
+    result = odpkit("download", "curlie", tmp_path, "--url", mirror.url)
+    assert "Curlie.org" in result.stderr
+    assert "1 listings (new)" in odpkit("import", tmp_path / "kb", result.stdout.strip()).stdout
