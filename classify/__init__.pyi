@@ -5,6 +5,7 @@ from .corpora.settings import CorpusSettings as CorpusSettings
 from .corpus import Corpus as Corpus
 from .corpus import Document as Document
 from .evaluation.evaluating import evaluate as evaluate
+from .evaluation.exhibits import MEASURES as MEASURES
 from .evaluation.exhibits import Plot as Plot
 from .evaluation.exhibits import Table as Table
 from .evaluation.exhibits import results_table as results_table
@@ -23,3 +24,8 @@ from .experiments.running import run_experiment as run_experiment
 from .model import Model as Model
 from .settings import FeatureSettings as FeatureSettings
 from .transformer import ConceptFeatures as ConceptFeatures
+from .descriptions import read_labels as read_labels
+from .descriptions import train_from_labels as train_from_labels
+from .explanation import Reason as Reason
+from .feature_files import write_features as write_features
+from .model import Prediction as Prediction

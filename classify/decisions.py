@@ -14,6 +14,8 @@ from .sampling import deal, duplicate_rows
 from .scorers import Learner, Scores
 from .space import Labels
 
+MAX_LABELS = 5000
+MAX_SCORES = 200_000_000  # documents × labels
 FOLDS = 3
 TRUST = 10  # a label with this many examples trusts its own threshold as much as the shared one
 
@@ -48,7 +50,13 @@ def checked_labels(documents: Sequence[Document], corpus: str) -> list[str]:
         only = ", ".join(map(repr, sorted(classes.pop())))
         problem = f"has a single class, {only}" if only else "has no labels"
         raise InputError(f"{corpus} {problem}; a classifier needs examples of at least two classes.")
-    return label_names(documents)
+    names = label_names(documents)
+    if len(names) > (most := min(MAX_LABELS, MAX_SCORES // len(documents))):
+        raise InputError(
+            f"{corpus} has {len(names):,} labels, over the {most:,} for {len(documents):,} documents; "
+            "check --label-column, or merge rare labels."
+        )
+    return names
 
 
 def learn_decision(

@@ -9,7 +9,7 @@ from indexer import Index, build_index
 
 TOPICS = {
     "Business/Mining": "copper gold silver mine ore smelter ounces tons drilling metal shaft nickel",
-    "Business/Finance": "bank loan interest deposit money credit mortgage financial lending bond cash consortium",
+    "Business/Finance": "bank loan interest deposit money credit mortgage financial fee bond consortium",
     "Nature/Rivers": "river water slope shore stream flood land fish canoe mud delta reeds",
 }
 FILLER = "report week local large people early number small recent public group plan"

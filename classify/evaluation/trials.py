@@ -65,7 +65,7 @@ class Vectors:
         """Train and test. A label that no training document has is never predicted, and so is missed."""
         scorer, decision = train_classifier(classifier, self._train, self._labels, seed, binary=binary)
         known_scores = scorer.scores(self._test)
-        scores, predicted = np.full(self._truth.shape, -np.inf), np.zeros_like(self._truth)
+        scores, predicted = np.full(self._truth.shape, -np.inf, np.float32), np.zeros_like(self._truth)
         scores[:, self._known], predicted[:, self._known] = known_scores, decision.decide(known_scores)
         useful = _useful_features(scorer, self._train, self._labels, self._names)
         useful = [(int(self._known[label]), name) for label, name in useful]

@@ -8,7 +8,7 @@ from types import ModuleType
 
 import jinja2
 
-from classify import Evaluation, Findings, Plot, results_table
+from classify import MEASURES, Evaluation, Findings, Plot, results_table
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ def write_report(subject: Evaluation | Findings, path: str | PathLike[str], *, c
     )
     environment.tests["plot"] = lambda exhibit: isinstance(exhibit, Plot)
     page = environment.get_template("report.html").render(
-        findings=subject, command=command, plots=_plots(), results_table=results_table
+        findings=subject, command=command, plots=_plots(), results_table=results_table, measures=MEASURES
     )
     Path(path).write_text(page, encoding="utf-8", errors="replace")
     log.info("Wrote %s.", path)

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 from classify import Evaluation, Plot, Result
 
+NAMED = 8  # labels, of those that changed most
 COLOURS = ["#8a94a0", "#1f63b5", "#d9730d", "#2a9068", "#a8478f", "#b59a12", "#49a5c4", "#b2382f"]
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
@@ -55,10 +56,14 @@ def draw_gains(evaluation: Evaluation, result: Result) -> str:
     baseline = evaluation[result.comparison.baseline]
     figure, axes = _canvas("training documents of the label", "change in break-even point", height=2.8)
     gains = np.array([each.bep - baseline.labels[name].bep for name, each in result.labels.items()])
-    sizes = [max(each.examples, 1) for each in result.labels.values()]
+    names, sizes = list(result.labels), [max(each.examples, 1) for each in result.labels.values()]
     colours = np.where(gains > 0, COLOURS[1], np.where(gains < 0, COLOURS[2], COLOURS[0]))
     axes.axhline(0, color="C0", linewidth=0.8)
+    axes.margins(0.1)
     axes.scatter(sizes, gains, s=26, c=colours, alpha=0.75, linewidths=0)
+    for at in np.argsort(-abs(gains), kind="stable")[:NAMED].tolist():
+        name = "".join(filter(str.isprintable, names[at][:30]))
+        axes.annotate(name, (sizes[at], gains[at]), (4, 3), textcoords="offset points", fontsize=8)
     if max(sizes) > 20 * min(sizes):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -118,7 +118,7 @@ def test_learned_thresholds_find_rare_labels_that_the_sign_misses():
     scores = fit_svm(X, Y).scores(test)
     learned = Tally.of(scores, learn_decision(fit_svm, X, Y).decide(scores), truth)
     by_sign = Tally.of(scores, scores > 0, truth)
-    assert learned.f1[1:].mean() > by_sign.f1[1:].mean() + 0.2
+    assert learned.f1[1:].mean() > 3 * by_sign.f1[1:].mean() > 0
 
 
 def test_a_document_gets_no_label_only_if_some_training_document_has_none():

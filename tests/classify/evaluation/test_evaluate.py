@@ -75,6 +75,7 @@ def test_a_label_that_is_never_tested_is_left_out_and_counted():
         ([Document("one"), Document("two")], {}, "has no labels"),
         ([Document(text, labels=(text[0],)) for text in ("the", "this", "a", "an")], {}, "no feature"),
         ([replace(each, title="") for each in documents(9)], {"titles_only": True}, "has no titles"),
+        ([Document("row", labels=(str(n),)) for n in range(5001)], {}, "5,001 labels.*--label-column"),
         (documents(9), {"features": "wrods"}, "no feature set 'wrods'"),
         (documents(9), {"features": "paper"}, "--kb"),
         (documents(9), {"classifier": "forest"}, "choose from svm"),

@@ -22,7 +22,9 @@ def names(features, texts, index=None, **options):
     """The features that a set learns from some texts or documents."""
     corpus = [Document(each, labels=("a",)) if isinstance(each, str) else each for each in texts]
     chosen = feature_set(features, index, FeatureSettings(**options))
-    return set(chosen.fit(extract(chosen.extractors, corpus), label_matrix(corpus, label_names(corpus))).names)
+    return set(
+        chosen.fit(extract(chosen.extractors, corpus), label_matrix(corpus, label_names(corpus))).names
+    )
 
 
 def of_kind(kind, features):
@@ -89,13 +91,15 @@ def test_wordnet_finds_base_forms_senses_and_hypernyms():
 
 
 @extra
-@pytest.mark.parametrize(("method", "sense"), [("first", 0), ("gloss", 1), ("concept", 1)])
-def test_context_chooses_the_sense(topical_index, method, sense):
+@pytest.mark.parametrize(
+    ("method", "defined_by"), [("first", "sloping land"), ("gloss", "accepts deposits"), ("concept", "money")]
+)
+def test_context_chooses_the_sense(topical_index, method, defined_by):
     text = ["The bank is an institution that turns deposits of money into a loan or a mortgage."]
     senses = lexicon("noun").senses("bank")
     added, replaced = (names(f"{kept}senses-{method}", text, topical_index) for kept in ("tokens+", ""))
-    chosen = of_kind("sense", added) & {each.name for each in senses}
-    assert chosen == {senses[sense].name}
+    (chosen,) = (each for each in senses if each.name in of_kind("sense", added))
+    assert defined_by in chosen.definition
     assert of_kind("sense", replaced) == of_kind("sense", added)
     assert "token:bank" in added and of_kind("token", replaced) == {"turn"}
 
