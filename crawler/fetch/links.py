@@ -23,7 +23,7 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""", re.ASCII)
 _REFERENCE = re.compile(r"&#?\w{1,32};")  # without its semicolon, "&copy=1" is a parameter
 _REFRESH = re.compile(r"""\s*+([\d.]*+)\s*+[;,]?\s*+(?:url\s*+=\s*+)?['"]?(.*)""", re.IGNORECASE | re.DOTALL)
-_HINT = re.compile(rb"<(?:meta[^<>]{0,200}?(?:robots|refresh|%s)|i?frame|\0)" % AGENT.encode(), re.IGNORECASE)
+_HINT = re.compile(rb"<(?:meta[^<>]{0,300}?(?:no(?:index|follow|ne)|refresh)|frame|\0)", re.IGNORECASE)
 _BASE = re.compile(r"<base\s", re.IGNORECASE)
 _MARKUP = re.compile(r"<[^<>]*+>|&nbsp;")
 
@@ -38,8 +38,8 @@ class Directives(NamedTuple):
 
 
 def may_hold_directives(body: bytes) -> bool:
-    """A quick test, which spares most pages their decoding and scanning."""
-    return bool(_HINT.search(body))
+    """A quick test, which spares most pages their decoding and scanning. A page that is all iframe is small."""
+    return bool(_HINT.search(body)) or (len(body) < 10_000 and b"<iframe" in body.lower())
 
 
 def read_directives(html: str, url: str) -> Directives:

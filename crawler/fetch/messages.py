@@ -37,7 +37,7 @@ class Alarm(NamedTuple):
 
     weight: int = 0
     silent: bool = False  # suspect even if no host has ever answered
-    echo: int | None = None  # the fingerprint that every host gives
+    echo: int | None = None  # the fingerprint of the latest answers
 
 
 class Order(NamedTuple):

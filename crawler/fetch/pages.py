@@ -30,9 +30,14 @@ def html_of(page: Page) -> str:
 
 def repeats(page: Page, others: list[Page]) -> bool:
     """Whether another page has the same title and text; their links may differ, as with session ids."""
-    found = _TITLE.search(page.open().body)
-    page.title = found[1] if found else b""
-    return any(each.title == page.title and _text_hash(each) == _text_hash(page) for each in others)
+    body = page.open().body
+    page.title = found[1] if (found := _TITLE.search(body)) else b""
+    alike = [each for each in others if each.title == page.title and _may_be_copies(each.row, page.row)]
+    return any(each.open().body == body or _text_hash(each) == _text_hash(page) for each in alike)
+
+
+def _may_be_copies(a: PageRow, b: PageRow) -> bool:
+    return abs(a.size - b.size) <= 200 + a.size // 100 or place_of(a.url).path == place_of(b.url).path
 
 
 def _text_hash(page: Page) -> int:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from ..errors import InputError
 from ..settings import Settings, option
@@ -52,8 +51,7 @@ class CrawlSettings(Settings):
             raise InputError("--proxy must look like http://host:port.")
         for server in self.dns:
             try:
-                parts = urlsplit("//" + server)
-                ip_address(server if server.count(":") > 1 and "[" not in server else parts.hostname or "")
+                ip_address(re.sub(r"^\[(.+)\]:\d{1,5}$|^([\d.]+):\d{1,5}$", r"\1\2", server))
             except ValueError:
                 raise InputError(
                     f"--dns takes an IP address, with or without a port, not {server!r}."

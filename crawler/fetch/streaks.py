@@ -1,6 +1,5 @@
 """A worker's ear for trouble on our side: many hosts in a row that fail, or that give the same answer."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import xxhash
@@ -31,7 +30,6 @@ class Streaks:
     echoes: dict[str, int] = field(default_factory=dict)
     first_urls: dict[str, str] = field(default_factory=dict)
     echo: int | None = None
-    harmless: set[Hashable] = field(default_factory=set)
     silent: bool = True
 
     def failed(self, streak: dict[str, int], host: str, *, had_answered: bool, silent: bool) -> None:
@@ -48,15 +46,13 @@ class Streaks:
             elsewhere = moved_to not in ("", host)
         if echo != self.echo:
             self.echo, self.echoes, self.first_urls = echo, {}, {}
-        if echo is not None and echo not in self.harmless and len(self.echoes) < _LONG:
+        if echo is not None and len(self.echoes) < _LONG:
             # A portal gives one answer whatever is asked; sites that merely share a template do not.
             another_url = self.first_urls.setdefault(host, response.url) != response.url
             if elsewhere or another_url:
                 self.echoes[host] = 1
 
     def clear(self) -> None:
-        if self.echoes:
-            self.harmless.add(self.echo)
         self.lookups.clear()
         self.requests.clear()
         self.echoes.clear()
@@ -64,5 +60,5 @@ class Streaks:
     def alarm(self) -> Alarm:
         failures = max(sum(self.lookups.values()), sum(self.requests.values()))
         if len(self.echoes) > failures:
-            return Alarm(len(self.echoes), echo=self.echo)
-        return Alarm(failures, silent=self.silent or len(self.lookups) >= _LONG)
+            return Alarm(len(self.echoes), False, self.echo)
+        return Alarm(failures, self.silent or len(self.lookups) >= _LONG, None if failures else self.echo)

@@ -163,5 +163,6 @@ class Tenancy:
             commons.trouble, commons.answered = None, True
             if self.lease.host == host_key(visit.url):
                 commons.streaks.answered(self.lease.host, response)
+                visit.last_answer = commons.streaks.echo
                 visit.mark = visit.mark or (mark_of(response) if is_robots else None)
         return response

@@ -102,6 +102,7 @@ class Visit:
     rules: dict[str, str] = field(default_factory=dict)  # robots.txt, by origin
     addresses: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by name; the first is in use
     mark: Mark | None = None
+    last_answer: int | None = None  # its fingerprint
 
     epoch: int = 0  # the number of outages before it began
     losses: int = 0  # workers that have died with it

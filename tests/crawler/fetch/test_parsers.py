@@ -112,6 +112,7 @@ def test_googles_robots_txt_specification(shared_data):
                 allowed = robots.allows(robots.read_rules(field["robotstxt"], agent), url, agent)
                 count += 1
                 if allowed != (word == "ALLOWED"):
-                    differences.append((path.stem, agent, url, word, field["robotstxt"]))
+                    differences.append((url, word))
     assert count == 146
-    assert differences == []
+    # Google leaves escaping to its caller, and so compares these as written; the RFC has them compared unescaped.
+    assert differences == [(f"http://foo.bar/foo/bar/{name}", "DISALLOWED") for name in ("ツ", "ツ", "baz")]

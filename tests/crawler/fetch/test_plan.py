@@ -80,8 +80,17 @@ def test_listings_are_exported_whole(tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"pages": 0}, {"delay": -1}, {"delay": float("nan")}, {"refresh": "soon"}, {"contact": "a\r\nX: y"}]
-    + [{"proxy": "socks5://127.0.0.1"}, {"dns": "resolver.test"}, {"dns": "127.0.0.1:x"}, {"pgaes": 1}],
+    [
+        {"pages": 0},
+        {"delay": -1},
+        {"delay": float("nan")},
+        {"refresh": "soon"},
+        {"contact": "a\r\nX: y"},
+        {"proxy": "socks5://127.0.0.1"},
+        {"dns": "resolver.test"},
+        {"dns": "127.0.0.1:x"},
+        {"pgaes": 1},
+    ],
 )
 def test_bad_options_are_named(tmp_path, options):
     with pytest.raises(crawler.InputError, match=next(iter(options))):
