@@ -11,13 +11,11 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from crawler import Store, StoredPage, import_catalog, pack_bundle
+from indexer import stop_words
 
 VOCABULARY = 5_000_000
-STOP_WORDS = (
-    "the of and to in a is for that on with as by it are from at be this or an was which have not has we you "
-    "can but all their they its more also our been were other will these about than into such some there when"
-)
-WORDS_A_SITE = 1700
+STOP_WORDS = sorted(stop_words("en"), key=lambda word: (len(word), word))[4:150]
+WORDS_A_SITE = 1850
 PAGES_A_SITE = 3
 SITES_A_STEP = 1000
 
@@ -37,7 +35,7 @@ class Writer:
         words[np.arange(16) > lengths[:, None]] = 0
         words[np.arange(VOCABULARY), lengths] = ord(" ")
         self.words = words.view("S16").ravel()
-        self.words[: len(STOP_WORDS.split())] = [f"{word} " for word in STOP_WORDS.split()]
+        self.words[: len(STOP_WORDS)] = [f"{word} " for word in STOP_WORDS]
         self.rng = np.random.default_rng(seed)
 
     def texts(self, topics, sizes):
@@ -96,7 +94,7 @@ def _tree(size, rng):
     """Each topic hangs from a random earlier one that is under 13 deep."""
     paths = [f"Top/branch{number}" for number in range(min(size, 14))]
     while len(paths) < size:
-        if (parent := paths[int(len(paths) * rng.random() ** 1.3)]).count("/") < 13:
+        if (parent := paths[int(len(paths) * rng.random() ** 0.8)]).count("/") < 13:
             paths.append(f"{parent}/topic{len(paths)}")
     return sorted(paths)
 

@@ -1,22 +1,21 @@
 """The steps of a build, in order: prune, count what changed, compute the vectors, project them."""
 
 import logging
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
-from tqdm import tqdm
 
 from crawler import Executor, InputError, Store
 
 from .analyzer import Analyzer
 from .cache import CountCache, DamagedCacheError
 from .catalog import Catalog
-from .documents import Documents, Run
-from .files import index_home
+from .documents import Documents
+from .files import cache_path
 from .latent import latent_vectors
 from .refresh import refresh_counts
 from .settings import IndexSettings
@@ -35,7 +34,7 @@ class Assembled(NamedTuple):
 
 
 def assemble(
-    store: Store, settings: IndexSettings, analyzer: Analyzer, rules: object, executor: Executor, full: bool
+    store: Store, settings: IndexSettings, analyzer: Analyzer, rules: object, executor: Executor
 ) -> Assembled:
     """Compute all that an index holds. `rules` stands for whatever else decides a page's counts."""
     catalog = Catalog.read(store)
@@ -44,7 +43,7 @@ def assemble(
     recipe = orjson.dumps([analyzer.to_json(), rules, settings.noise_filter]).decode()
 
     def attempt() -> tuple[int, Vectors, dict[str, int]]:
-        with closing(CountCache(path, analyzer, recipe, full)) as cache:
+        with closing(CountCache(path, analyzer, recipe)) as cache:
             wanted = documents.parts["key"]
             analyzed = refresh_counts(
                 cache, store, catalog, wanted, executor, analyzer, settings.noise_filter
@@ -52,19 +51,11 @@ def assemble(
             cached = cache.parts()
             counted = documents.among(cached["key"])
 
-            def runs(label: str) -> Iterator[Run]:
-                with tqdm(
-                    total=len(counted.parts), desc=label, unit=" parts", disable=None, leave=False
-                ) as bar:
-                    for run in counted.runs(cache, cached):
-                        yield run
-                        bar.update(len(run.documents))
-
             names = analyzer.terms(" ".join(catalog.names.values()))
-            vectors = build_vectors(counted, runs, cache, names, settings)
+            vectors = build_vectors(counted, partial(counted.chunks, cache, cached), cache, names, settings)
             return analyzed, vectors, cache.left_out(counted.parts["key"])
 
-    path = index_home(store) / "counts.db"
+    path = cache_path(store)
     try:
         analyzed, vectors, left_out = attempt()
     except DamagedCacheError:

@@ -16,7 +16,7 @@ from crawler import Executor, StorageError, Store, local_executor, resolve_topic
 from . import noise
 from .analyzer import Analyzer
 from .atomic import publish
-from .files import INDEX, BuildFiles, current_index, index_home, write_build
+from .files import INDEX, BuildFiles, cache_path, current_index, index_home, write_build
 from .settings import IndexSettings
 from .status import BUILT, OPTIONS, is_current
 
@@ -78,9 +78,14 @@ def build_index(
         if not full and (files := _up_to_date(store, recipe)):
             return _report(files)
 
+        unfinished = home / "full.unfinished"  # so that a full build, too, goes on where it stopped
+        if full and not unfinished.exists():
+            cache_path(kb).unlink(missing_ok=True)
+            unfinished.touch()
+
         from .assembly import assemble  # loads numba, which an index that is up to date has no use for
 
-        built = assemble(store, settings, analyzer, recipe["rules"], executor, full)
+        built = assemble(store, settings, analyzer, recipe["rules"], executor)
         with publish(home) as folder:
             build_id = write_build(folder, INDEX, built.contents, built.facts | recipe)
             with store.transaction():
@@ -88,6 +93,7 @@ def build_index(
                 store.remember(BUILT, [build_id, built.revision])
                 if "language" in options:
                     store.remember("language", analyzer.language)
+        unfinished.unlink(missing_ok=True)
         return replace(_report(BuildFiles(folder, INDEX)), analyzed=built.analyzed, rebuilt=True)
 
 

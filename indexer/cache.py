@@ -21,7 +21,7 @@ from crawler import InputError
 
 from .analysis import DAMAGED_SITE, Counted, Source
 from .analyzer import Analyzer
-from .entries import MAX_WORDS, Entries, renumber
+from .entries import MAX_WORDS, WORD_SHIFT, Entries, renumber
 from .vocabulary import Vocabulary
 
 COMMIT_SECONDS = 1  # the most work that a kill can lose
@@ -30,7 +30,7 @@ PART = np.dtype([("key", "i8"), ("content_hash", "i8"), ("size", "i8"), ("checks
 SCHEMA = """
     PRAGMA page_size = 16384;
     BEGIN;
-    CREATE TABLE state (recipe TEXT NOT NULL, refilling INTEGER NOT NULL);
+    CREATE TABLE state (recipe TEXT NOT NULL, words INTEGER NOT NULL);
     CREATE TABLE words (first INTEGER PRIMARY KEY, words BLOB NOT NULL, stems BLOB NOT NULL);
     CREATE TABLE parts (key INTEGER PRIMARY KEY, content_hash, size, checksum, left_out TEXT);
     CREATE TABLE counts (key INTEGER PRIMARY KEY, entries BLOB NOT NULL);
@@ -53,41 +53,36 @@ def _plain_errors() -> Iterator[None]:
 
 
 class CountCache:
-    """Opens the cache, emptying it if its counts followed another `recipe`, or for a `full` build.
-
-    A full build that was cut short goes on where it stopped.
-    """
+    """Opens the cache, emptying it if its counts followed another `recipe`."""
 
     @_plain_errors()
-    def __init__(self, path: Path, analyzer: Analyzer, recipe: str, full: bool) -> None:
+    def __init__(self, path: Path, analyzer: Analyzer, recipe: str) -> None:
         self._analyzer = analyzer
-        self._path = path
-        self._db = sqlite3.connect(path)
+        self._db = sqlite3.connect(path, check_same_thread=False)
         usable = False
         with suppress(sqlite3.DatabaseError):
-            usable = self._db.execute("SELECT recipe, refilling >= ? FROM state", [full]).fetchall() == [
-                (recipe, 1)
-            ]
+            usable = [*self._query("SELECT recipe FROM state")] == [(recipe,)]
         if not usable:
-            self.discard()
-            self._db = sqlite3.connect(path)
+            self.close()
+            path.unlink()
+            self._db = sqlite3.connect(path, check_same_thread=False)
             self._db.executescript(SCHEMA)
-            self._db.execute("INSERT INTO state VALUES (?, 1)", [recipe])
-        self._commit()
+            self._query("INSERT INTO state VALUES (?, 0)", recipe)
+        self.commit()
         self.words, self.stems = Vocabulary(), Vocabulary()
         self._stem_of = [np.empty(0, np.int32)]
 
     @_plain_errors()
     def load_words(self) -> None:
-        for first, *packed in self._query("SELECT first, words, stems FROM words ORDER BY first"):
+        for packed in self._query("SELECT words, stems FROM words ORDER BY first"):
             try:
                 words, stems = map(zstandard.decompress, packed)
             except (zstandard.ZstdError, TypeError, MemoryError) as error:
                 raise DamagedCacheError from error
-            if first != len(self.words):
-                raise DamagedCacheError
             self.words.number(words)
             self._stem_of.append(self.stems.number(stems))
+        if [*self._query("SELECT words FROM state")] != [(len(self.words),)]:
+            raise DamagedCacheError
 
     def stem_of(self) -> NDArray[np.int32]:
         """For each of `words`, its number in `stems`."""
@@ -122,6 +117,7 @@ class CountCache:
             self._stem_of.append(self.stems.number(stems))
             compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
             self._query("INSERT INTO words VALUES (?, ?, ?)", known, compress(words), compress(stems))
+            self._query("UPDATE state SET words = ?", len(self.words))
         keys = [source.key for source in sources]
         running = np.append(np.uint32(0), np.cumsum(entries, dtype=np.uint32))
         parts = zip(
@@ -140,12 +136,12 @@ class CountCache:
         blobs = (entries.data[start:end] for start, end in pairwise(counted.starts.tolist()))
         self._db.executemany("REPLACE INTO counts VALUES (?, ?)", zip(keys, blobs, strict=True))
         if time.monotonic() > self._committed + COMMIT_SECONDS:
-            self._commit()
+            self.commit()
 
     @_plain_errors()
-    def filled(self) -> None:
-        self._query("UPDATE state SET refilling = 0")
-        self._commit()
+    def commit(self) -> None:
+        self._db.commit()
+        self._committed = time.monotonic()
 
     @_plain_errors()
     def read(self, parts: NDArray[Any]) -> Entries:
@@ -157,7 +153,8 @@ class CountCache:
         if len(data) != 4 * parts["size"].sum():
             raise DamagedCacheError
         entries = np.frombuffer(data, np.uint32)
-        if entries.sum(dtype=np.uint32) != parts["checksum"].sum(dtype=np.uint32):
+        adds_up = entries.sum(dtype=np.uint32) == parts["checksum"].sum(dtype=np.uint32)
+        if not adds_up or (len(entries) and entries.max() >> WORD_SHIFT >= len(self.words)):
             raise DamagedCacheError
         return entries
 
@@ -172,15 +169,6 @@ class CountCache:
 
     def close(self) -> None:
         self._db.close()
-
-    def discard(self) -> None:
-        self.close()
-        for suffix in ("", "-journal"):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
-
-    def _commit(self) -> None:
-        self._db.commit()
-        self._committed = time.monotonic()
 
     def _query(self, sql: str, *parameters: Any) -> Iterator[Any]:
         return self._db.execute(sql, parameters)

@@ -1,11 +1,14 @@
 """The documents of each concept, and their cached counts as a stream."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from tqdm import tqdm
 
 from .cache import CountCache
 from .catalog import LISTING, NAME, SITE, Catalog
@@ -16,14 +19,14 @@ from .settings import IndexSettings
 ENTRIES_A_READ = 500_000
 
 
-class Run(NamedTuple):
-    """Consecutive parts of one concept's documents. Part i has entries[starts[i]:starts[i + 1]]."""
+class Chunk(NamedTuple):
+    """The counts of consecutive parts. Part i has entries[starts[i]:starts[i + 1]]."""
 
-    concept: int
     entries: Entries
     starts: NDArray[np.int64]
     documents: NDArray[np.int32]
     weights: NDArray[np.int32]
+    concepts: NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -76,21 +79,23 @@ class Documents:
         """Without the parts that have no content, such as a site that is yet to be crawled."""
         return replace(self, parts=self.parts[np.isin(self.parts["key"], keys, kind="sort")])
 
-    def runs(self, cache: CountCache, cached: NDArray[Any]) -> Iterator[Run]:
-        """Stream the counts, a few megabytes at a time. `cached` has the cache's record of every part."""
+    def chunks(self, cache: CountCache, cached: NDArray[Any], label: str) -> Iterator[Chunk]:
+        """Stream the counts, reading each chunk while the last is in use. `cached` is `cache.parts()`."""
         records = cached[np.searchsorted(cached["key"], self.parts["key"])]
         starts = np.append(0, np.cumsum(records["size"]))
-        concepts, documents, weights = (self.parts[name].copy() for name in ("concept", "document", "weight"))
-        first = 0
-        while first < len(records):
-            last = min(int(np.searchsorted(starts, starts[first] + ENTRIES_A_READ)), len(records))
-            entries = cache.read(records[first:last])
-            cuts = first + np.flatnonzero(np.diff(concepts[first:last], prepend=-1, append=-1))
-            for a, b in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True):
-                yield Run(
-                    int(concepts[a]), entries, starts[a : b + 1] - starts[first], documents[a:b], weights[a:b]
-                )
-            first = last
+        cuts = np.flatnonzero(np.diff(starts[:-1] // ENTRIES_A_READ, prepend=-1, append=-1)).tolist()
+
+        def read(first: int, last: int) -> Chunk:
+            columns = (self.parts[name][first:last].copy() for name in ("document", "weight", "concept"))
+            return Chunk(cache.read(records[first:last]), starts[first : last + 1] - starts[first], *columns)
+
+        with ThreadPoolExecutor(1) as reader:
+            ahead = []
+            for span in tqdm([*pairwise(cuts)], label, unit=" chunks", disable=None, leave=False):
+                ahead.append(reader.submit(read, *span))
+                if len(ahead) > 1:
+                    yield ahead.pop(0).result()
+            yield from (last.result() for last in ahead)
 
 
 def _parts(keys: NDArray[np.int64], concepts: Any, documents: Any, weights: Any) -> NDArray[Any]:

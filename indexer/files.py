@@ -34,6 +34,10 @@ def index_home(kb: str | os.PathLike[str]) -> Path:
     return Path(kb) / "index"
 
 
+def cache_path(kb: str | os.PathLike[str]) -> Path:
+    return index_home(kb) / "counts.db"
+
+
 def write_build(folder: Path, format: Format, contents: Mapping[str, Any], facts: Mapping[str, Any]) -> str:
     """Write each array or list under its file name, and return the build's id: a hash of all of it."""
     files = {}

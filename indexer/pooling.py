@@ -1,13 +1,14 @@
 """Pooling (Gabrilovich and Markovitch 2007, figure 1): a concept's text is that of its whole subtree."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .documents import Run
+from .documents import Chunk
 from .entries import TAG_MASK, WORD_SHIFT, Entries
 
 CELL = np.dtype([("last_document", "i4"), ("df", "i4"), ("tf", "i8")])
@@ -22,36 +23,45 @@ class Pooled(NamedTuple):
 
 
 class Pool:
-    """Sums over documents: a dense cell for each term, and a list of the cells in use."""
+    """Sums over documents: a dense cell for each term, and a list of the cells in use.
+
+    Words that are to be ignored count for one more term, number `terms`, whose cell is never listed.
+    """
 
     def __init__(self, terms: int) -> None:
-        self._cells = np.zeros(terms, CELL)
+        self._cells = np.zeros(terms + 1, CELL)
+        self._cells["df"][terms] = 1
         self._used = np.empty(terms + 1, np.int32)
         self._size = 0
 
-    def add_documents(self, run: Run, term_of: NDArray[np.int32], amounts: NDArray[np.int64]) -> None:
-        self._size = _add_documents(*run[1:], term_of, amounts, self._cells, self._used, self._size)
+    def add_documents(
+        self, chunk: Chunk, first: int, last: int, term_of: NDArray[np.int32], amounts: NDArray[np.int64]
+    ) -> None:
+        """Add the parts of a chunk from `first` up to `last`."""
+        self._size = _add_documents(
+            *chunk[:4], first, last, term_of, amounts, self._cells, self._used, self._size
+        )
 
     def add_pooled(self, pooled: Pooled) -> None:
         self._size = _add_pooled(*pooled, self._cells, self._used, self._size)
 
     def drain(self) -> Pooled:
         """Take everything out."""
-        terms, self._size = self._used[: self._size].copy(), 0
-        return Pooled(terms, *_drain(terms, self._cells))
+        size, self._size = self._size, 0
+        return Pooled(*_drain(self._used, size, self._cells))
 
 
 def pool_subtrees(
-    runs: Iterable[Run],
+    chunks: Iterable[Chunk],
     order: Sequence[int],
     parents: Sequence[int],
+    terms: int,
     term_of: NDArray[np.int32],
     amounts: NDArray[np.int64],
 ) -> Iterator[tuple[int, Pooled]]:
     """Each concept with the pool of its subtree, children first. Memory is one pool for each level."""
-    runs = iter(runs)
+    runs = _runs(chunks)
     run = next(runs, None)
-    terms = int(term_of.max()) + 1
     pools: list[Pool] = []
     path: list[int] = []
     for concept in [*order, None]:
@@ -66,9 +76,17 @@ def pool_subtrees(
         path.append(concept)
         if len(pools) < len(path):
             pools.append(Pool(terms))
-        while run is not None and run.concept == concept:
-            pools[len(path) - 1].add_documents(run, term_of, amounts)
+        while run is not None and run[0] == concept:
+            pools[len(path) - 1].add_documents(*run[1:], term_of, amounts)
             run = next(runs, None)
+
+
+def _runs(chunks: Iterable[Chunk]) -> Iterator[tuple[int, Chunk, int, int]]:
+    """Cut each chunk where the concept changes: (concept, chunk, first part, last part + 1)."""
+    for chunk in chunks:
+        concepts = chunk.concepts.tolist()
+        for first, last in pairwise(np.flatnonzero(np.diff(chunk.concepts, prepend=-1, append=-1)).tolist()):
+            yield concepts[first], chunk, first, last
 
 
 @njit(cache=True, nogil=True)
@@ -84,6 +102,8 @@ def _add_documents(
     starts: NDArray[np.int64],
     documents: NDArray[np.int32],
     weights: NDArray[np.int32],
+    first: int,
+    last: int,
     term_of: NDArray[np.int32],
     amounts: NDArray[np.int64],
     cells: NDArray[Any],
@@ -91,9 +111,9 @@ def _add_documents(
     size: int,
 ) -> int:
     """For each entry, tf[term] += weight · amount; and df[term] += 1 the first time in each document."""
-    longest = np.diff(starts).max()
+    longest = np.diff(starts[first : last + 1]).max()
     terms, is_new = np.empty(longest, np.int32), np.empty(longest, np.bool_)
-    for part in range(len(documents)):
+    for part in range(first, last):
         document, weight = documents[part] + 1, weights[part]
         own = entries[starts[part] : starts[part + 1]]
         for i in range(len(own)):  # in a loop of their own, these cache misses overlap
@@ -136,10 +156,10 @@ def _append(terms: NDArray[np.int32], is_new: NDArray[np.bool_], used: NDArray[n
 
 
 @njit(cache=True, nogil=True)
-def _drain(terms: NDArray[np.int32], cells: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    df, tf = np.empty(len(terms), np.int32), np.empty(len(terms), np.int64)
-    for i in range(len(terms)):
+def _drain(used: NDArray[np.int32], size: int, cells: NDArray[Any]) -> tuple[Any, Any, Any]:
+    terms, df, tf = used[:size].copy(), np.empty(size, np.int32), np.empty(size, np.int64)
+    for i in range(size):
         cell = cells[np.uint32(terms[i])]
         df[i], tf[i] = cell["df"], cell["tf"]
         cell["df"] = cell["tf"] = 0
-    return df, tf
+    return terms, df, tf

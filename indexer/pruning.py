@@ -23,7 +23,8 @@ TOPICAL = frozenset(
     Bildung Gastgewerbe Gesellschaft Gesundheit Kultur Nachrichten_und_Medien Natur_und_Umwelt
     Reise_und_Tourismus Staat Verkehr Verzeichnisse_und_Portale Wirtschaft
     Actualité_et_médias Arts_et_culture Associations_et_organismes Commerce_et_économie
-    Enseignement_et_formation Guides_et_annuaires Sports_et_loisirs Transports Voyage_et_tourisme État_et_politique
+    Enseignement_et_formation Guides_et_annuaires Sports_et_loisirs Transports Voyage_et_tourisme
+    État_et_politique
     Affari_e_Economia Arte_e_Intrattenimento Guide_e_Directory Istruzione_e_Formazione Notizie_e_Media
     Società_e_Cultura Sport_e_Tempo_Libero Trasporti Viaggi_e_Turismo
     Artes_y_entretenimiento Deportes_y_tiempo_libre Economía_y_negocios Educación Gobierno Guías_y_directorios

@@ -53,7 +53,7 @@ def refresh_counts(
         for sources, counted in _count(partial(catalog.sources, store), keys[missing], executor, task):
             cache.add(sources, counted)
             bar.update(len(sources))
-    cache.filled()
+    cache.commit()
     return int(missing.sum())
 
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from .analyzer import readable_words
 from .cache import CountCache
-from .documents import Documents, Run
+from .documents import Chunk, Documents
 from .entries import amounts
 from .pooling import Pool, add_occurrences, pool_subtrees
 from .selection import CRITERIA, highest
@@ -29,19 +29,19 @@ class Vectors(NamedTuple):
 
 def build_vectors(
     documents: Documents,
-    runs: Callable[[str], Iterator[Run]],
+    chunks: Callable[[str], Iterator[Chunk]],
     cache: CountCache,
     names: Iterable[str],
     settings: IndexSettings,
 ) -> Vectors:
     """Count each term's documents, drop rare terms, then pool, select, weight and invert.
 
-    `runs(label)` starts a pass over the counts. The stems in `names`, which name topics, are never too rare.
+    `chunks(label)` starts a pass over the counts. The stems in `names`, which name topics, are never too rare.
     """
     n = int(documents.listings.sum())
     spared = cache.stems.number(" ".join([*names, ""]).encode())
     stem_of = cache.stem_of()
-    stem_df, occurrences = _frequencies(runs("Counting"), stem_of, len(cache.stems))
+    stem_df, occurrences = _frequencies(chunks("Counting"), stem_of, len(cache.stems))
 
     common = stem_df >= (settings.min_documents or min(MIN_DOCUMENTS, 1 + n // LISTINGS_A_STEP))
     common[spared] = True
@@ -53,7 +53,7 @@ def build_vectors(
     term_of_stem[stems] = np.arange(len(stems))
     term_of = term_of_stem[stem_of]
 
-    attributes = _select(documents, runs("Pooling"), term_of, df, settings)
+    attributes = _select(documents, chunks("Pooling"), term_of, df, settings)
     postings = ltc(attributes, idf(df, n)).T.tocsr()
 
     used = np.flatnonzero(np.diff(postings.indptr))
@@ -70,14 +70,14 @@ def build_vectors(
 
 
 def _frequencies(
-    runs: Iterable[Run], stem_of: NDArray[np.int32], stems: int
+    chunks: Iterable[Chunk], stem_of: NDArray[np.int32], stems: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """How many documents hold each stem, and how often each word occurs."""
     everything, counts = Pool(stems), amounts()
     occurrences = np.zeros(len(stem_of), np.int64)
-    for run in runs:
-        everything.add_documents(run, stem_of, counts)
-        add_occurrences(run.entries[run.starts[0] : run.starts[-1]], counts, occurrences)
+    for chunk in chunks:
+        everything.add_documents(chunk, 0, len(chunk.documents), stem_of, counts)
+        add_occurrences(chunk.entries, counts, occurrences)
     pooled = everything.drain()
     df = np.zeros(stems, np.int32)
     df[pooled.terms] = pooled.df
@@ -86,7 +86,7 @@ def _frequencies(
 
 def _select(
     documents: Documents,
-    runs: Iterable[Run],
+    chunks: Iterable[Chunk],
     term_of: NDArray[np.int32],
     df: NDArray[np.int32],
     settings: IndexSettings,
@@ -96,18 +96,19 @@ def _select(
     Ties in the criterion go to the higher weighted term frequency, and then to the first stem.
     """
     n, parents = documents.listings.sum(), documents.tree.parents
-    sizes = documents.listings.copy()
+    sizes = documents.listings.tolist()
     weights = amounts(settings.title_weight, settings.description_weight)
     rows = {}
-    for concept, (terms, hits, tf) in pool_subtrees(runs, documents.order, parents, term_of, weights):
+    for concept, (terms, hits, tf) in pool_subtrees(
+        chunks, documents.order, parents, len(df), term_of, weights
+    ):
         if parents[concept] >= 0:
             sizes[parents[concept]] += sizes[concept]
-        chosen = np.flatnonzero(terms < len(df))
-        if len(chosen) > settings.attributes:
-            terms, hits, tf = terms[chosen], hits[chosen], tf[chosen]
-            scores = CRITERIA[settings.select](hits, df[terms], sizes[concept], n)
+        if len(terms) > settings.attributes:
+            scores = CRITERIA[settings.select](hits, df.take(terms), sizes[concept], n)
             chosen = highest([scores, tf, -terms], settings.attributes)
-        rows[concept] = terms[chosen], tf[chosen].astype(np.float32)
+            terms, tf = terms[chosen], tf[chosen]
+        rows[concept] = terms, tf.astype(np.float32)
     columns, data = zip(*(rows.pop(concept) for concept in range(len(parents))), strict=True)
     starts = np.cumsum([0, *map(len, columns)])
     starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts

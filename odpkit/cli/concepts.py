@@ -8,7 +8,7 @@ import click
 import classify
 import indexer
 
-from .options import json_option
+from .options import json_option, options_from
 from .output import print_json
 
 
@@ -20,6 +20,7 @@ from .output import print_json
 @click.option("--under", multiple=True, metavar="TOPIC", help="Look in this branch only.")
 @click.option("--explain", is_flag=True, help="Show the words behind each concept.")
 @json_option
+@options_from(classify.CorpusSettings, "text_column", "title_column", "id_column", "columns", "encoding")
 def command(
     kb: str,
     text: str | None,
