@@ -4,6 +4,8 @@ from .corpora.loading import read_documents as read_documents
 from .corpora.settings import CorpusSettings as CorpusSettings
 from .corpus import Corpus as Corpus
 from .corpus import Document as Document
+from .descriptions import read_labels as read_labels
+from .descriptions import train_from_labels as train_from_labels
 from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.exhibits import MEASURES as MEASURES
 from .evaluation.exhibits import Plot as Plot
@@ -21,11 +23,9 @@ from .experiments.layouts import ByLabel as ByLabel
 from .experiments.layouts import Curves as Curves
 from .experiments.layouts import Gains as Gains
 from .experiments.running import run_experiment as run_experiment
-from .model import Model as Model
-from .settings import FeatureSettings as FeatureSettings
-from .transformer import ConceptFeatures as ConceptFeatures
-from .descriptions import read_labels as read_labels
-from .descriptions import train_from_labels as train_from_labels
 from .explanation import Reason as Reason
 from .feature_files import write_features as write_features
+from .model import Model as Model
 from .model import Prediction as Prediction
+from .settings import FeatureSettings as FeatureSettings
+from .transformer import ConceptFeatures as ConceptFeatures

@@ -11,7 +11,11 @@ from indexer import Analyzer, Index, ltc
 
 from .contexts import paragraphs, sentences
 from .corpus import Document
+from .matrices import grouping, unit_rows
 from .space import Block
+
+PIECE_LENGTH = 4
+EVERY_WORD = Analyzer(codes=True, stops=frozenset())
 
 
 @dataclass(frozen=True)
@@ -22,9 +26,52 @@ class Words:
     title_weight: float = 2.0
 
     def __call__(self, documents: Sequence[Document]) -> Block:
-        counted = self.analyzer.count([each.text for each in documents] + [each.title for each in documents])
-        matrix, n = sparse.csr_array(counted.matrix, dtype=np.float32), len(documents)
-        return Block(counted.stems, matrix[:n] + np.float32(self.title_weight) * matrix[n:])
+        counts, stems, _ = self.analyzer.count(_fields(documents))
+        return Block(stems, _by_document(counts, self.title_weight))
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """The runs of four letters in every word, stop words too: "<hep", "hepa", ... "tis>".
+
+    They tie a word to its kin where a stemmer does not: compounds, Greek and Latin roots, misspellings.
+    """
+
+    title_weight: float = 2.0
+
+    def __call__(self, documents: Sequence[Document]) -> Block:
+        counts, words = EVERY_WORD._by_word(_fields(documents))
+        pieces = [pieces_of(word) for word in words]
+        numbers: dict[str, int] = {}
+        columns = [numbers.setdefault(piece, len(numbers)) for each in pieces for piece in each]
+        rows = np.repeat(np.arange(len(words)), [*map(len, pieces)]) if words else []
+        has_piece = grouping(rows, len(words)) @ grouping(columns, len(numbers)).T
+        return Block([*numbers], _by_document(counts, self.title_weight) @ has_piece)
+
+
+def pieces_of(word: str) -> list[str]:
+    marked = f"<{word}>"
+    return [marked[start : start + PIECE_LENGTH] for start in range(len(marked) - PIECE_LENGTH + 1)]
+
+
+@dataclass(frozen=True)
+class Latent:
+    """A document's direction in the index's latent space: the ltc-weighted sum of its terms' vectors."""
+
+    index: Index
+    title_weight: float = 2.0
+
+    @property
+    def vectors(self) -> NDArray[np.float32]:
+        assert self.index.latent is not None
+        return self.index.latent
+
+    def terms(self, documents: Sequence[Document]) -> sparse.csr_array:
+        return ltc(_by_document(self.index.count(_fields(documents)), self.title_weight), self.index.idf)
+
+    def __call__(self, documents: Sequence[Document]) -> Block:
+        vectors = unit_rows(self.terms(documents) @ self.vectors)
+        return Block([f"{dimension:03}" for dimension in range(vectors.shape[1])], sparse.csr_array(vectors))
 
 
 @dataclass(frozen=True)
@@ -62,15 +109,15 @@ class Concepts:
                 texts.append(text)
                 owner.append(row)
                 weight.append(times)
-        has_paragraph = _grouping(owner, len(documents), weight)
-        has_sentence = _grouping(paragraph_of, len(texts))
-        by_sentence = known_counts(self.index, sentence_texts)
+        has_paragraph = grouping(owner, len(documents), weight)
+        has_sentence = grouping(paragraph_of, len(texts))
+        by_sentence = self.index.count(sentence_texts)
         by_paragraph = has_sentence @ by_sentence
         by_document = has_paragraph @ by_paragraph
 
         if "words" in self.contexts:  # each distinct word is matched once
             used = np.unique(by_document.indices)
-            yield by_document[:, used], _grouping(used, len(self.index.terms)).T.tocsr()
+            yield by_document[:, used], grouping(used, len(self.index.terms)).T.tocsr()
         if "windows" in self.contexts:
             has_window, by_window = self._windows(texts)
             yield has_paragraph @ has_window, by_window
@@ -79,7 +126,7 @@ class Concepts:
         if "paragraphs" in self.contexts:
             yield has_paragraph, by_paragraph
         if "document" in self.contexts:
-            yield _grouping(range(len(documents)), len(documents)), by_document
+            yield grouping(range(len(documents)), len(documents)), by_document
 
     def _windows(self, texts: Sequence[str]) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Runs of `window` words that do not overlap, stop words aside."""
@@ -92,31 +139,25 @@ class Concepts:
             for j in range(len(each))
         ]
         terms = self.index.term_ids([stem for each in stems for stem in each])
-        by_window = _grouping(window_of, int(firsts[-1])) @ _grouping(terms, len(self.index.terms)).T
-        return _grouping(np.repeat(np.arange(len(texts)), sizes), len(texts)), sparse.csr_array(by_window)
-
-
-def known_counts(index: Index, texts: Sequence[str]) -> sparse.csr_array:
-    """Texts × the index's terms."""
-    counted = index.analyzer.count(texts)
-    return sparse.csr_array(counted.matrix @ _grouping(index.term_ids(counted.stems), len(index.terms)).T)
+        by_window = grouping(window_of, int(firsts[-1])) @ grouping(terms, len(self.index.terms)).T
+        return grouping(np.repeat(np.arange(len(texts)), sizes), len(texts)), sparse.csr_array(by_window)
 
 
 def lineage(parents: NDArray[np.integer]) -> sparse.csr_array:
-    """Concepts × concepts: 1 from each to itself and to its ancestors, less the root, which says nothing."""
-    step = _grouping(np.where(parents[parents] >= 0, parents, -1), len(parents)).T.tocsr()
-    total = reach = _grouping(range(len(parents)), len(parents))
+    """Concepts × concepts: 1 from each to itself and to each of its ancestors."""
+    step = grouping(parents, len(parents)).T.tocsr()
+    total = reach = grouping(range(len(parents)), len(parents))
     while reach.nnz:
         reach = reach @ step
         total = total + reach
     return total
 
 
-def _grouping(
-    group_of: Sequence[int] | NDArray[np.integer], groups: int, weight: Sequence[float] | None = None
-) -> sparse.csr_array:
-    """Groups × items, with each item's weight in the row of its group. Group -1 is none."""
-    rows = np.asarray(group_of, dtype=np.int32)
-    values = np.ones(len(rows), np.float32) if weight is None else np.asarray(weight, np.float32)
-    items = np.flatnonzero(rows >= 0).astype(np.int32)
-    return sparse.csr_array((values[items], (rows[items], items)), shape=(groups, len(rows)))
+def _fields(documents: Sequence[Document]) -> list[str]:
+    return [each.text for each in documents] + [each.title for each in documents]
+
+
+def _by_document(counts: sparse.csr_array, title_weight: float) -> sparse.csr_array:
+    """Add up the rows that were counted from `_fields`."""
+    n = counts.shape[0] // 2
+    return grouping(np.tile(np.arange(n), 2), n, np.repeat([1, title_weight], n)) @ counts.astype(np.float32)

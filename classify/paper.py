@@ -1,13 +1,20 @@
 """The feature sets of Gabrilovich and Markovitch, section 5.2.3."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+
+from indexer import CRITERIA
 
 from .settings import FeatureSettings
-from .space import Bag, Blocks, Extractor, FeatureSpace, Labels
+from .space import Bag, Block, Blocks, Extractor, FeatureSpace, Labels
+from .validation import choose
+
+MIN_DOCUMENTS = 3
+SHARES = (1.0, 0.3, 0.1)
 
 
 @dataclass(frozen=True)
@@ -18,5 +25,48 @@ class PaperFeatures:
     settings: FeatureSettings
 
     def fit(self, blocks: Blocks, labels: Labels) -> FeatureSpace:
-        keep = {kind: blocks[kind].frequent(self.settings.min_documents or 3) for kind in self.extractors}
-        return FeatureSpace((Bag.learn(blocks, keep, self.settings.weighting),))
+        share = self.settings.share
+        if share is None and "concept" in self.extractors:
+            share = SHARES[choose(self._candidates, blocks, labels)]
+        return next(self._spaces(blocks, labels, [share or 0.0]))
+
+    def _candidates(
+        self, blocks: Blocks, labels: Labels, held: Blocks
+    ) -> Iterator[tuple[sparse.csr_array, sparse.csr_array]]:
+        return (
+            (each.transform(blocks), each.transform(held)) for each in self._spaces(blocks, labels, SHARES)
+        )
+
+    def _spaces(self, blocks: Blocks, labels: Labels, shares: Sequence[float]) -> Iterator[FeatureSpace]:
+        keep = {kind: self._frequent(blocks[kind]) for kind in self.extractors}
+        if "concept" in keep:
+            ranked = rank_features(blocks["concept"], keep["concept"], labels, self.settings.selection)
+        for share in shares:
+            if "concept" in keep:
+                keep["concept"] = ranked[: int(np.ceil(share * len(ranked)))]
+            yield FeatureSpace((Bag.learn(blocks, keep, self.settings.weighting),))
+
+    def _frequent(self, block: Block) -> NDArray[np.int64]:
+        """The features in at least 3 documents, unless that leaves a fifth of the documents with none."""
+        if self.settings.min_documents:
+            return block.frequent(self.settings.min_documents)
+        df = block.document_frequency()
+        useful = (df >= MIN_DOCUMENTS) & (df < block.counts.shape[0])
+        emptied = np.count_nonzero(block.counts.sum(axis=1)) - np.count_nonzero(block.counts @ useful)
+        return block.frequent(1 if 5 * emptied >= block.counts.shape[0] else MIN_DOCUMENTS)
+
+
+def rank_features(
+    block: Block, columns: NDArray[np.int64], labels: Labels, criterion: str
+) -> NDArray[np.int64]:
+    """These columns, best first, by a criterion summed over the labels. Ties go by name."""
+    columns = np.array(sorted(columns.tolist(), key=block.names.__getitem__), np.int64)
+    present = sparse.csr_array(
+        (np.ones(block.counts.nnz, np.float32), block.counts.indices, block.counts.indptr),
+        shape=block.counts.shape,
+    )
+    hits = (sparse.csr_array(labels.T, dtype=np.float32) @ present)[:, columns]
+    df, worth = block.document_frequency()[columns], np.zeros(len(columns))
+    for label, size in enumerate(labels.sum(axis=0)):
+        worth += CRITERIA[criterion](hits[[label]].toarray()[0], df, size, len(labels)).clip(0)
+    return columns[np.argsort(-worth, kind="stable")]

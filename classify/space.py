@@ -16,6 +16,7 @@ from scipy import sparse
 from indexer import idf, ltc
 
 from .corpus import Document
+from .matrices import grouping, side_by_side
 
 Labels = NDArray[np.bool_]  # documents × labels
 
@@ -47,45 +48,44 @@ class Extractor(Protocol):
     def __call__(self, documents: Sequence[Document]) -> Block: ...
 
 
-class Part(Protocol):
-    """Some columns of a feature space."""
-
-    @property
-    def names(self) -> list[str]: ...
-
-    def transform(self, blocks: Blocks) -> sparse.csr_array: ...
-
-
 @dataclass(frozen=True)
 class Vocabulary:
-    """The names of one kind that became features, each with its column among them and its IDF."""
+    """The names of one kind that became features, each with its column among them and its IDF.
+
+    A name that training never saw has no column. If `unseen_idf` is above 0, it still takes its share of
+    a document's length, so that one known word among many new ones is not blown up to a whole vector.
+    """
 
     kind: str
     columns: Mapping[str, int]
     idf: NDArray[np.float32]
+    unseen_idf: float = 0.0
 
     @classmethod
-    def learn(cls, kind: str, block: Block, keep: NDArray[np.int64]) -> Self:
+    def learn(cls, kind: str, block: Block, keep: NDArray[np.int64], smooth: bool = False) -> Self:
+        """With `smooth`, IDF allows for one more document, whose names may be new."""
         ordered = sorted(keep.tolist(), key=block.names.__getitem__)
-        weights = idf(block.document_frequency()[ordered], block.counts.shape[0]).astype(np.float32)
-        return cls(kind, {block.names[j]: column for column, j in enumerate(ordered)}, weights)
+        n = block.counts.shape[0] + smooth
+        columns = {block.names[j]: column for column, j in enumerate(ordered)}
+        return cls(kind, columns, idf(block.document_frequency()[ordered], n), float(idf(int(smooth), n)))
 
-    def counts(self, block: Block) -> sparse.csr_array:
-        """The block's counts in our columns."""
-        used = block.frequent(1)
-        found = np.array([self.columns.get(block.names[j], -1) for j in used.tolist()], dtype=np.int32)
-        rows, columns = used[found >= 0].astype(np.int32), found[found >= 0]
-        shape = (len(block.names), len(self.columns))
-        return block.counts @ sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
+    def locate(self, block: Block) -> NDArray[np.int64]:
+        """Our column for each of the block's names that occurs, or else -1."""
+        used, found = block.frequent(1), np.full(len(block.names), -1)
+        found[used] = [self.columns.get(block.names[j], -1) for j in used.tolist()]
+        return found
 
 
 @dataclass(frozen=True)
 class Bag:
-    """Vocabularies that are weighted and brought to length `weight` together."""
+    """Vocabularies that are weighted and brought to length `weight` together.
+
+    `weighting` is a SMART code: the log of frequency, binary or natural; IDF or none; cosine or none.
+    """
 
     vocabularies: tuple[Vocabulary, ...]
     weight: float = 1.0
-    weighting: str = "ltc"  # SMART: log or binary frequency, IDF or none, cosine
+    weighting: str = "ltc"
 
     @classmethod
     def learn(cls, blocks: Blocks, keep: Mapping[str, NDArray[np.int64]], weighting: str = "ltc") -> Self:
@@ -97,28 +97,64 @@ class Bag:
         return [f"{each.kind}:{name}" for each in self.vocabularies for name in each.columns]
 
     def transform(self, blocks: Blocks) -> sparse.csr_array:
-        counts = side_by_side([each.counts(blocks[each.kind]) for each in self.vocabularies])
-        weights = np.concatenate([each.idf for each in self.vocabularies])
-        if self.weighting[0] == "b":
-            counts.data[:] = 1
-        if self.weighting[1] == "n":
-            weights[:] = 1
-        return ltc(counts, weights) * np.float32(self.weight)
+        values = side_by_side([blocks[each.kind].counts for each in self.vocabularies])
+        columns, weights, width = [], [], 0
+        for each in self.vocabularies:
+            found = each.locate(blocks[each.kind])
+            columns.append(np.where(found < 0, -1, found + width))
+            weights.append(
+                np.append(each.idf, each.unseen_idf)[found] if "t" in self.weighting else found >= 0
+            )
+            width += len(each.columns)
+        if self.weighting.startswith("b"):
+            values.data[:] = 1
+        if self.weighting != "nnn":
+            values = ltc(values, np.concatenate(weights))
+        return values @ (grouping(np.concatenate(columns), width).T * np.float32(self.weight))
 
 
 @dataclass(frozen=True)
 class FeatureSpace:
     """All that was learned from the training documents, as plain data."""
 
-    parts: tuple[Part, ...]
+    bags: tuple[Bag, ...]
 
     @property
     def names(self) -> list[str]:
         """Each column as `kind:name`, such as `word:copper` or `concept:Top/Science`."""
-        return [name for part in self.parts for name in part.names]
+        return [name for bag in self.bags for name in bag.names]
 
     def transform(self, blocks: Blocks) -> sparse.csr_array:
-        return side_by_side([part.transform(blocks) for part in self.parts])
+        vectors = side_by_side([bag.transform(blocks) for bag in self.bags])
+        vectors.sort_indices()
+        return vectors
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [
+            vars(bag)
+            | {
+                "vocabularies": [
+                    vars(each) | {"columns": [*each.columns], "idf": each.idf.tolist()}
+                    for each in bag.vocabularies
+                ]
+            }
+            for bag in self.bags
+        ]
+
+    @classmethod
+    def from_json(cls, bags: list[dict[str, Any]]) -> Self:
+        def vocabulary(kind: str, columns: list[str], idf: list[float], unseen_idf: float) -> Vocabulary:
+            numbered = {name: column for column, name in enumerate(columns)}
+            return Vocabulary(kind, numbered, np.array(idf, np.float32), unseen_idf)
+
+        return cls(
+            tuple(
+                Bag(
+                    tuple(vocabulary(**each) for each in bag["vocabularies"]), bag["weight"], bag["weighting"]
+                )
+                for bag in bags
+            )
+        )
 
 
 class FeatureSet(Protocol):
@@ -128,16 +164,9 @@ class FeatureSet(Protocol):
     def fit(self, blocks: Blocks, labels: Labels) -> FeatureSpace: ...
 
 
-def extract(features: FeatureSet, documents: Sequence[Document]) -> dict[str, Block]:
-    return {kind: extractor(documents) for kind, extractor in features.extractors.items()}
+def extract(extractors: Mapping[str, Extractor], documents: Sequence[Document]) -> dict[str, Block]:
+    return {kind: extractor(documents) for kind, extractor in extractors.items()}
 
 
 def take_rows(blocks: Blocks, rows: Any) -> dict[str, Block]:
     return {kind: block[rows] for kind, block in blocks.items()}
-
-
-def side_by_side(matrices: Sequence[sparse.csr_array]) -> sparse.csr_array:
-    """Join columns, as float32 with the 32-bit indices that liblinear needs."""
-    joined = sparse.csr_array(sparse.hstack(matrices, format="csr", dtype=np.float32))
-    joined.indices, joined.indptr = sparse.safely_cast_index_arrays(joined, np.int32)
-    return joined

@@ -13,6 +13,10 @@ from crawler import Settings
 Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+kb_option = click.option("--kb", metavar="KB", help="The knowledge base that concepts come from.")
+features_option = click.option(
+    "--features", metavar="SET", help="auto (the default), paper, words, concepts or a linguistic set."
+)
 
 
 def options_from(settings: type[Settings], *only: str) -> Callable[[Command], Command]:

@@ -1,0 +1,39 @@
+from typing import Any
+
+import click
+
+import classify
+from classify import CorpusSettings
+
+from .options import json_option, options_from
+from .output import print_json
+
+
+@click.command("predict")
+@click.argument("model")
+@click.argument("file")
+@click.option("--min-score", type=float, metavar="X", help="Leave out labels that score under X (0 to 1).")
+@click.option("--explain", is_flag=True, help="Show the words and concepts behind each label.")
+@json_option
+@options_from(CorpusSettings)
+def command(
+    model: str, file: str, min_score: float | None, explain: bool, as_json: bool, **reading: Any
+) -> None:
+    """Label each document of a table, a folder, a file of lines or `-`."""
+    documents = classify.read_documents(file, **reading)
+    predictions = classify.Model.load(model).classify(documents, min_score, explain)
+    if as_json:
+        print_json(
+            {key: value for key, value in vars(each).items() if value is not None} for each in predictions
+        )
+    else:
+        for each in predictions:
+            click.echo("\t".join(" ".join(cell.split()) for cell in _cells(each)))
+
+
+def _cells(prediction: "classify.Prediction") -> list[str]:
+    labels = prediction.labels
+    cells = [prediction.id, "|".join(labels), "|".join(f"{prediction.scores[label]:.2f}" for label in labels)]
+    for label, reasons in (prediction.reasons or {}).items():
+        cells.append(f"{label}: " + ", ".join(f"{each.name} {each.weight:+.2f}" for each in reasons))
+    return cells
