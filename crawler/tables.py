@@ -23,6 +23,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES)
 HEADER_WITHIN = 30  # lines
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is text
+_CODE_FENCE = "```"  # which a table copied from a README or a chat ends with
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
 
@@ -197,7 +198,7 @@ def _records(
                 again.extendleft(reversed(taken[1:]))
                 del taken[1:]
                 cells = None
-        if not line.isspace():
+        if line.strip() not in ("", _CODE_FENCE):
             yield number, cells or line.split(separator), taken[-1][1].endswith("\n")
 
 

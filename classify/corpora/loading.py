@@ -17,6 +17,7 @@ from .rcv1 import is_rcv1, read_rcv1
 from .reuters import is_reuters, read_reuters
 from .settings import CorpusSettings
 from .snippets import is_snippets, read_snippets
+from .spellings import with_one_spelling
 from .splits import side_of
 from .tabular import table_documents
 
@@ -43,7 +44,7 @@ def load_corpus(
     if test is not None:
         held_out = _labelled(Path(test), settings)
         corpus = replace(corpus, test=held_out.test or held_out.train)
-    return corpus
+    return with_one_spelling(corpus)
 
 
 def read_documents(path: str | os.PathLike[str], **options: Any) -> Iterator[Document]:

@@ -8,8 +8,10 @@ so no entity can be declared.
 import html
 import logging
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import lru_cache, partial
 
 from lxml import etree
 
@@ -24,7 +26,7 @@ log = logging.getLogger(__name__)
 _ROOT = re.compile(rb"<((?:\w+:)?RDF)\b[^<>]*>")
 _RECORD_STARTS = (b"<ExternalPage ", b"<Topic ", b"<Alias ")
 _BEFORE_RECORD = re.compile(b"(?=%s)" % b"|".join(_RECORD_STARTS))
-_EDGES = {"narrow", "narrow1", "narrow2", "letterbar"}
+_EDGES = ("{*}narrow", "{*}narrow1", "{*}narrow2", "{*}letterbar")
 _ILLEGAL = re.compile(r"[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 _BARE_BRACKET = re.compile(r"<(?![/!A-Za-z])")
@@ -47,8 +49,8 @@ def dmoz_entries(file: Member) -> Iterator[Entry]:
             name = _attribute(record, "id")
             topic = None if name is None else _path(name)
             yield from [Topic(topic)] if topic else []
-            for child in record:
-                if _local(child.tag) in _EDGES and (narrower := _attribute(child, "resource")):
+            for edge in record.iterchildren(*_EDGES):
+                if narrower := _attribute(edge, "resource"):
                     yield Topic(_path(narrower))
         elif kind == "ExternalPage":
             if listing := _listing(record, topic):
@@ -61,9 +63,9 @@ def dmoz_entries(file: Member) -> Iterator[Entry]:
 
 def _listing(page: etree._Element, topic_before: str | None) -> Listing | None:
     """Before mid-2003 a page names no topic, and belongs to the one before it."""
-    fields = {
-        _local(each.tag): "".join(map(str, each.itertext())) if len(each) else each.text for each in page
-    }
+    fields = {}
+    for each in page:
+        fields[_local(each.tag)] = "".join(map(str, each.itertext())) if len(each) else each.text
     topic = _path(name) if (name := fields.get("topic")) else topic_before
     if topic is None:
         return None
@@ -102,24 +104,41 @@ def _plain(text: str) -> str:
 
 
 def _records(file: Member) -> Iterator[etree._Element | None]:
-    """Each child of the root, or None for one that is beyond repair."""
+    """Each child of the root, or None for one that is beyond repair.
+
+    lxml releases the interpreter's lock, so the next part is inflated and parsed while this one is used.
+    """
     root = _ROOT.search(file.head)
     assert root
     opening, closing = root[0], b"</%s>" % root[1]
-    strict, lenient = (
-        etree.XMLParser(
-            recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
-        )
-        for recover in (False, True)
+    parsed = (_parse(part, opening, closing) for part in _parts(file, root.end(), closing))
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, parsed, None)
+        while (records := coming.result()) is not None:
+            coming = thread.submit(next, parsed, None)
+            yield from records
+
+
+def _parse(part: bytes, opening: bytes, closing: bytes) -> Iterable[etree._Element | None]:
+    parser = partial(
+        etree.XMLParser,
+        resolve_entities=False,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+        huge_tree=True,
     )
-    for part in _parts(file, root.end(), closing):
-        try:
-            yield from etree.fromstring(opening + part + closing, strict)
-        except etree.XMLSyntaxError:
-            for record in _BEFORE_RECORD.split(part):
-                mended = etree.fromstring(opening + _mend(record) + closing, lenient)
-                found = [] if mended is None else list(mended)
-                yield from found or ([None] if record.startswith(_RECORD_STARTS) else [])
+    with suppress(etree.XMLSyntaxError):
+        return etree.fromstring(opening + part + closing, parser())
+    lenient = parser(recover=True)
+    records: list[etree._Element | None] = []
+    for record in _BEFORE_RECORD.split(part):
+        mended = etree.fromstring(opening + _mend(record) + closing, lenient)
+        if mended is not None and len(mended):
+            records.extend(mended)
+        elif record.startswith(_RECORD_STARTS):
+            records.append(None)
+    return records
 
 
 def _parts(file: Member, start: int, closing: bytes) -> Iterator[bytes]:

@@ -26,11 +26,12 @@ def admit(store: Store, staged: Staged) -> None:
     listings, topics = (f"id >= {ids.start} AND id < {ids.stop}" for ids in (staged.listings, staged.topics))
     declared = f"SELECT path FROM staged_topics WHERE {topics}"
     _add_topics(store, f"SELECT topic FROM staged_listings WHERE {listings} UNION {declared}")
+    # In order of host, the three indexes grow at their ends, and need not fit in memory.
     with_url = f"FROM staged_listings WHERE {listings} AND url != ''"
     run(f"INSERT OR IGNORE INTO hosts (name) SELECT host {with_url} GROUP BY host")
     run(f"""
         INSERT OR IGNORE INTO sites (url, host_id)
-        SELECT url, (SELECT id FROM hosts WHERE name = host) {with_url}
+        SELECT url, (SELECT id FROM hosts WHERE name = host) {with_url} ORDER BY host
     """)
     run("DROP VIEW IF EXISTS incoming")
     run(f"""

@@ -31,6 +31,7 @@ class Staged:
 def prepare_staging(connection: Connection) -> None:
     connection.executescript("""
         PRAGMA cache_size = -100000;
+        PRAGMA threads = 1;
         PRAGMA temp.page_size = 32768;
         CREATE TEMP TABLE staged_topics (id INTEGER PRIMARY KEY, path TEXT);
         CREATE TEMP TABLE staged_listings (

@@ -204,6 +204,16 @@ def test_a_row_not_labelled_yet_is_left_out_aloud(tmp_path, caplog):
     assert len(list(read_documents(tmp_path / "t.jsonl"))) == 3
 
 
+def test_a_label_typed_in_several_ways_is_one_label(tmp_path):
+    typed = {
+        "train.csv": ["Sport", "sport", "sport", "1", "A", "a", "C++"],
+        "test.csv": ["SPORT.", "1.0", "C"],
+    }
+    write(tmp_path, {name: "text,label\n" + "".join(f"x,{each}\n" for each in typed[name]) for name in typed})
+    labels = [each.labels[0] for each in load_corpus(tmp_path / "train.csv", tmp_path / "test.csv").documents]
+    assert labels == ["sport", "sport", "sport", "1", "A", "a", "C++", "sport", "1", "C"]
+
+
 def test_options_name_the_columns(tmp_path):
     path = write(tmp_path, {"t.csv": "Key,Subject,Body,Queue\nk,s,b,q\n", "bare.csv": "q,b\n"}) / "t.csv"
     named = {"text_column": ["subject", "Body"], "label_column": "queue", "id_column": "key"}

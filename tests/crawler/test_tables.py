@@ -52,6 +52,7 @@ VARIANTS = {
     "header case and spaces": CLEAN.replace("text,label", " Text , LABEL"),
     "blank rows": CLEAN.replace("drink\n", "drink\n\n,\n  \n") + ",,\n",
     "title": "Text\nExported on,2020-01-01\n\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
     "sep line": "sep=;\n" + written(ROWS, delimiter=";"),
     "trailing separator": CLEAN.replace("label\n", "label,\n").replace("food\n", "food,\n"),
     "json lines": "\n\n".join(map(json.dumps, ROWS)),
