@@ -6,7 +6,7 @@ async function call(address, options) {
   const response = await fetch(address, options).catch(() => {
     throw new Error("The server does not answer; is `odpkit serve` still running?");
   });
-  const answer = await response.json();
+  const answer = await response.json().catch(() => ({ error: "The server failed; its terminal says why." }));
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }

@@ -3,7 +3,7 @@
 import { post, refresher } from "./api.js";
 import { $, bar, conceptLink, counted, fill, h, nameOf, rankedConcept, styled } from "./dom.js";
 
-const HUES = [172, 32, 262, 212, 345, 95, 305, 55, 10, 192];
+const HUES = [172, 32, 262, 212, 345, 95, 305, 55, 10, 192, 130, 235, 325];
 const EXAMPLE =
   "The soprano's aria rose above the violins. Outside, astronomers aimed a telescope at a faint comet. " +
   "After the final whistle, the goalkeeper was treated for a torn ligament.";
@@ -27,10 +27,10 @@ export const read = refresher(
 
 function draw(text, { concepts, sentences, more_sentences, stems }, labels) {
   const letters = [...text]; // the API counts code points
-  const hues = new Map(concepts.map(({ concept }, rank) => [concept, HUES[rank % HUES.length]]));
+  const all = new Set([concepts, sentences.map((each) => each.concepts)].flat(2).map((each) => each.concept));
+  const hues = new Map([...all].map((concept, rank) => [concept, HUES[rank % HUES.length]]));
   const stemsOf = ({ words }) => Object.keys(words).map((word) => stems[word]);
-  const tinted = (element, found) =>
-    hues.has(found?.concept) ? styled(element, "--hue", hues.get(found.concept)) : styled(element, "--chroma", 0);
+  const tinted = (element, { concept }) => styled(element, "--hue", hues.get(concept));
 
   // A word takes the colour of the concept to which it gives most.
   function owners(among) {
@@ -46,8 +46,8 @@ function draw(text, { concepts, sentences, more_sentences, stems }, labels) {
     for (const mark of marks) {
       const word = h("mark", letters.slice(mark.start, mark.end).join(""));
       word.dataset.stem = mark.stem;
-      const owner = [ownersHere, ownersInWhole].map((each) => each.get(mark.stem)).find((each) => hues.has(each?.concept));
-      pieces.push(letters.slice(start, mark.start).join(""), tinted(word, owner));
+      const owner = ownersHere.get(mark.stem) ?? ownersInWhole.get(mark.stem);
+      pieces.push(letters.slice(start, mark.start).join(""), owner ? tinted(word, owner) : word.textContent);
       start = mark.end;
     }
     const line = h("p", { dir: "auto" }, pieces, letters.slice(start, end).join(""));
@@ -76,7 +76,7 @@ function spotlight(element, stems, scope) {
     for (const mark of scope.querySelectorAll("mark")) {
       mark.classList.toggle("lit", on && stems.includes(mark.dataset.stem));
     }
-    for (const name of ["hue", "chroma"]) styled(scope, `--lit-${name}`, element.style.getPropertyValue(`--${name}`));
+    styled(scope, "--lit-hue", element.style.getPropertyValue("--hue"));
   };
   for (const event of ["pointerenter", "focusin"]) element.addEventListener(event, light(true));
   for (const event of ["pointerleave", "focusout"]) element.addEventListener(event, light(false));
