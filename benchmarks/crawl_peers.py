@@ -81,9 +81,11 @@ def with_crawlee(urls: list[str], work: Work) -> None:
 
     async def handle(context) -> None:
         body = await context.http_response.read()
-        links = work.take(context.request.url, body, lambda: Selector(body=body).xpath("//a/@href").getall())
+        links = work.take(
+            context.request.url, body, lambda: Selector(body=body, type="html").xpath("//a/@href").getall()
+        )
         if links:
-            await context.add_requests(links)
+            await context.add_requests(links, strategy="all")
 
     async def run() -> None:
         crawler = HttpCrawler(

@@ -1,4 +1,4 @@
-"""Pages a second for the whole `crawl` command, beside Scrapy and Crawlee: `python -m benchmarks.crawl_speed`."""
+"""Pages a second for the whole `crawl` command, beside Scrapy and Crawlee."""
 
 import argparse
 import sys

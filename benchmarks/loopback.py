@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,17 +26,15 @@ load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
 daemon off; worker_processes 1; pid {folder}/pid; error_log {folder}/errors crit; worker_rlimit_nofile 16000;
 events {{ worker_connections 15000; }}
 http {{
-  access_log {log}; default_type text/html; types {{ text/html html; text/plain txt; }}
+  log_format site http://$server_addr:$server_port/; access_log {log}; default_type text/html; types {{ text/html html; text/plain txt; }}
   open_file_cache max=5000; keepalive_timeout 30; sendfile on; tcp_nopush on;
   map_hash_max_size 65536; map_hash_bucket_size 256;
   map $server_addr $home {{ default /index.html; {homes} }}
   map $server_addr $manual {{ default {postgresql}; {roots} }}
-  map $server_addr $fate {{ default ""; ~^127\\.201\\. reset; ~^127\\.202\\. stall; }}
+  server {{ listen {reset}; return 444; }}
+  server {{ listen {stall}; location / {{ echo_sleep 25; }} }}
   server {{
-    listen {port} backlog=4096; root $manual;
-    if ($fate = reset) {{ return 444; }}
-    if ($fate = stall) {{ rewrite ^ /stall last; }}
-    location = /stall {{ echo_sleep 120; }}
+    listen {alive} backlog=4096; root $manual;
     location / {{ {serve} }}
     location = /robots.txt {{ {robots} }}
   }}
@@ -48,15 +46,12 @@ _ROBOTS = '"User-agent: *\\nDisallow: /private/\\n"'
 @dataclass(frozen=True)
 class Web:
     folder: Path
-    port: int
-    closed_port: int
+    ports: dict[str, int]  # by fate
     topics: list[str]  # of the first sites; the rest repeat them
 
     def url(self, number: int, fate: str = "alive") -> str:
         """A site's URL. Its fate may also be "reset", "stall", or "refused"."""
-        block = {"alive": 100 + number // 62_500, "refused": 200, "reset": 201, "stall": 202}[fate]
-        port = self.closed_port if fate == "refused" else self.port
-        return f"http://{_address(number, block)}:{port}/"
+        return f"http://{_address(number)}:{self.ports[fate]}/"
 
     def knowledge_base(self, name: str, urls: list[str]) -> Path:
         table = self.folder / f"{name}.tsv"
@@ -66,8 +61,8 @@ class Web:
         return self.folder / name
 
 
-def _address(number: int, block: int = 100) -> str:
-    return f"127.{block}.{number // 250 % 250}.{number % 250 + 1}"
+def _address(number: int) -> str:
+    return f"127.{100 + number // 62_500}.{number // 250 % 250}.{number % 250 + 1}"
 
 
 def _home_pages(manual: str) -> list[Path]:
@@ -90,14 +85,19 @@ def serve(*, distinct: int = 2000, latency: float = 0, manuals=("PostgreSQL",), 
     """Each of the first `distinct` sites has another page of a manual as its home page."""
     starts = [(manual, page) for manual in manuals for page in _home_pages(manual)]
     starts = [starts[number * 7919 % len(starts)] for number in range(distinct)]
-    with tempfile.TemporaryDirectory() as folder, _loopback_socket() as listener, _loopback_socket() as deaf:
-        listener.listen(4096)
-        port = listener.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        sockets = {
+            fate: stack.enter_context(_loopback_socket()) for fate in ("alive", "reset", "stall", "refused")
+        }
+        ports = {fate: each.getsockname()[1] for fate, each in sockets.items()}
+        del sockets["refused"]
+        for each in sockets.values():
+            each.listen(4096)
         files = "try_files $uri $home =404;"
         config = _CONFIG.format(
             folder=folder,
-            port=port,
-            log=f"{folder}/requests" if log else "off",
+            **ports,
+            log=f"{folder}/requests site" if log else "off",
             postgresql=MANUALS["PostgreSQL"],
             homes="".join(f"{_address(n)} /{page.name};\n" for n, (_, page) in enumerate(starts)),
             roots="".join(f"{_address(n)} {MANUALS[manual]};\n" for n, (manual, _) in enumerate(starts)),
@@ -107,18 +107,16 @@ def serve(*, distinct: int = 2000, latency: float = 0, manuals=("PostgreSQL",), 
             robots=f"echo_sleep {latency}; echo {_ROBOTS};" if latency else f"return 200 {_ROBOTS};",
         )
         Path(folder, "nginx.conf").write_text(config)
-        command, inherit = (
-            ["nginx", "-c", f"{folder}/nginx.conf", "-e", f"{folder}/errors"],
-            listener.fileno(),
-        )
-        environment = {**os.environ, "NGINX": f"{inherit};"}
-        with subprocess.Popen(command, pass_fds=[inherit], env=environment) as nginx:
+        command = ["nginx", "-c", f"{folder}/nginx.conf", "-e", f"{folder}/errors"]
+        inherited = [each.fileno() for each in sockets.values()]
+        environment = {**os.environ, "NGINX": "".join(f"{each};" for each in inherited)}
+        with subprocess.Popen(command, pass_fds=inherited, env=environment) as nginx:
             try:
                 while nginx.poll() is None and not Path(folder, "pid").exists():
                     time.sleep(0.05)
                 if nginx.returncode is not None:
                     raise SystemExit(Path(folder, "errors").read_text())
                 topics = [f"{name}/{page.stem.replace('-', '/', 1)}" for name, page in starts]
-                yield Web(Path(folder), port, deaf.getsockname()[1], topics)
+                yield Web(Path(folder), ports, topics)
             finally:
                 nginx.terminate()

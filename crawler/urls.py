@@ -8,8 +8,9 @@ MAX_URL_LENGTH = 8000
 
 # "example.org:8080/" has no scheme, although it looks as if it had.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-# Most listed URLs need no parser, which matters to an import of millions.
+# Most listed URLs and most links need no parser, which matters when there are millions.
 _PLAIN = re.compile(r"https?://((?:(?!xn--)[a-z0-9-]{1,63}\.){1,3}[a-z]{2,24})(?:/|\Z)")
+_SIBLING = re.compile(r"(?:[\w-]+/)*[\w-]+(?:\.\w+)?", re.ASCII)
 _AUTHORITY = re.compile(r"(https?://)(?:[^/@]*@)?((\[[^/]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?)(?::\d+)?)/")
 
 
@@ -22,8 +23,10 @@ def listed_url(raw: str) -> str:
 def web_url(reference: str, base: str | None = None) -> str | None:
     """The absolute URL to request, less user and fragment, or None if it is no valid HTTP(S) URL.
 
-    Escapes stay as they were given.
+    Escapes stay as they were given. `base` is a result of this function.
     """
+    if base and len(reference) < 200 and _SIBLING.fullmatch(reference):
+        return base[: base.partition("?")[0].rindex("/") + 1] + reference
     try:
         url = ada_url.normalize_url(reference) if base is None else ada_url.join_url(base, reference)
     except ValueError:

@@ -1,162 +1,108 @@
-"""One HTTP request, to an address that the guard has passed, within a deadline and a size."""
+"""One HTTP request, within a deadline and a size."""
 
 import asyncio
 import errno
-import socket
-import ssl
+import os
 import time
 from functools import cache
 from importlib.metadata import version
 
-import aiohttp
-from aiohttp.abc import AbstractResolver, ResolveResult
-from yarl import URL
+from aiohttp import ClientError
+from aiohttp.http import HttpProcessingError
 
 from ..urls import origin_of
+from .connection import Connection, check_proxy_status, connect
 from .outcomes import FetchError, Outcome, OwnTroubleError
 from .responses import Response, inflate, may_be_html
 from .robots import AGENT
 from .settings import CrawlSettings
 
-_HEADER_BYTES = 64 * 1024
 _ERROR_BYTES = 32 * 1024  # of an error page: enough to recognise it, and mostly to keep the connection
-_NO_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=None)
-_FAILURES = aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError
+_FAILURES = ClientError, HttpProcessingError, OSError
 _OUR_LIMITS = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRINUSE}
 _NO_NETWORK = {errno.ENETUNREACH, errno.ENETDOWN, errno.EADDRNOTAVAIL}
 
 
 @cache
-def _standard_headers(contact: str) -> dict[str, str]:
-    return {
-        "User-Agent": f"{AGENT}/{version('odpkit')}" + (f" (+{contact})" if contact else ""),
-        "Accept": "text/html,application/xhtml+xml,*/*;q=0.1",
-        "Accept-Encoding": "gzip",
-    }
-
-
-class _Pinned(AbstractResolver):
-    """Gives the one address that was checked and leased, so that DNS cannot change its mind."""
-
-    def __init__(self, address: str) -> None:
-        self._address = address
-
-    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
-        family = socket.AF_INET6 if ":" in self._address else socket.AF_INET
-        flags = socket.AI_NUMERICHOST
-        return [
-            ResolveResult(hostname=host, host=self._address, port=port, family=family, proto=0, flags=flags)
-        ]
-
-    async def close(self) -> None:
-        pass
+def _standard_headers(contact: str) -> str:
+    agent = f"{AGENT}/{version('odpkit')}" + (f" (+{contact})" if contact else "")
+    accepted = "text/html,application/xhtml+xml,*/*;q=0.1"
+    return f"User-Agent: {agent}\r\nAccept: {accepted}\r\nAccept-Encoding: gzip\r\n"
 
 
 class Client:
-    """A visit's connection to one address. It follows no redirect and repeats no request by itself."""
+    """A visit's requests to one address. It follows no redirect, and repeats no request."""
 
     def __init__(self, address: str, settings: CrawlSettings) -> None:
         self._address, self._settings = address, settings
-        self._session: aiohttp.ClientSession | None = None
+        self._connection: Connection | None = None
         self._origin = ""
-        self._reused = False
 
-    async def close(self) -> None:
-        session, self._session, self._reused = self._session, None, False
-        if session:
-            await session.close()
-
-    def _open(self) -> aiohttp.ClientSession:
-        resolver = aiohttp.ThreadedResolver() if self._settings.proxy else _Pinned(self._address)
-        session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                resolver=resolver, use_dns_cache=False, limit=0, happy_eyeballs_delay=None
-            ),
-            headers=_standard_headers(self._settings.contact),
-            proxy=self._settings.proxy,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=_NO_TIMEOUT,
-            auto_decompress=False,
-            max_line_size=_HEADER_BYTES,
-            max_field_size=_HEADER_BYTES,
-        )
-        session._retry_connection = False  # its instant second try would break the gap
-        return session
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.abort()
+        self._connection = None
 
     async def get(self, url: str, headers: dict[str, str], limit: int, *, any_type: bool) -> Response | None:
         """Fetch a URL. None means that the attempt does not count, and should be made again."""
-        if self._origin != origin_of(url):
-            await self.close()
-        self._origin, self._session = origin_of(url), self._session or self._open()
-        reused, self._reused = self._reused, False
-        deadline = time.time() + self._settings.timeout
+        if self._connection is not None and (self._connection.should_close or self._origin != origin_of(url)):
+            self.close()
+        self._origin, reused = origin_of(url), self._connection is not None
+        overslept = time.time() + self._settings.timeout + 1  # only a suspended process gets this far
         try:
-            response = await self._get(self._session, url, headers, limit, any_type)
-        except (*_FAILURES, ValueError) as error:
-            stale = reused and isinstance(error, aiohttp.ServerDisconnectedError | ConnectionResetError)
-            stale |= (
-                reused and type(error) is aiohttp.ClientOSError
-            )  # the server had closed an idle connection
-            if stale or time.time() > deadline + 1:  # or it was this process that slept
+            response = await self._get(url, headers, limit, any_type)
+        except _FAILURES as error:
+            self.close()
+            stale = reused and not isinstance(error, TimeoutError | HttpProcessingError)  # closed while idle
+            if stale or time.time() > overslept:
                 return None
             raise self._explain(error) from None
-        if response.status == 407 and self._settings.proxy:
-            raise OwnTroubleError("the proxy wants a user and password")
-        self._reused = True
-        return None if response.cut and time.time() > deadline + 1 else response
+        if self._settings.proxy and url.startswith("http:"):
+            check_proxy_status(response.status)
+        return None if response.cut and time.time() > overslept else response
 
-    async def _get(
-        self, session: aiohttp.ClientSession, url: str, sent: dict[str, str], limit: int, any_type: bool
-    ) -> Response:
-        response, chunks, size, whole = None, [], 0, False
+    async def _get(self, url: str, extra: dict[str, str], limit: int, any_type: bool) -> Response:
+        sent = f"Host: {self._origin.partition('//')[2]}\r\n{_standard_headers(self._settings.contact)}"
+        for name, value in extra.items():
+            sent += f"{name}: {value}\r\n"
+        stream, chunks, size, whole = None, [], 0, False
         try:
             async with asyncio.timeout(self._settings.timeout):
-                response = await session.get(URL(url, encoded=True), headers=sent, allow_redirects=False)
-                if response.status >= 300:
+                if self._connection is None:
+                    self._connection = await connect(self._origin, self._address, self._settings.proxy)
+                for_proxy = self._connection.proxy_headers
+                target = url[len(self._origin) :] if for_proxy is None else url
+                head, stream = await self._connection.ask(f"GET {target}", sent + (for_proxy or ""))
+                if head.code >= 300:
                     limit = _ERROR_BYTES
-                elif not any_type and not may_be_html(response.headers.get("Content-Type", "")):
+                elif not any_type and not may_be_html(head.headers.get("Content-Type", "")):
                     limit = -1
-                while size <= limit and not (whole := response.content.at_eof()):
-                    chunks.append(await response.content.readany())
+                while size <= limit and not (whole := stream.at_eof()):
+                    chunks.append(await stream.readany())
                     size += len(chunks[-1])
         except _FAILURES:
-            if response is None:
+            if stream is None:
                 raise
-            chunks += response.content._buffer  # what came just before the break; reading it would raise
-            if response.status == 200 and not any(chunks):
+            chunks += stream._buffer  # what came just before the break; reading it would raise
+            whole = stream.is_eof()
+            if head.code == 200 and not any(chunks):
                 raise
-        finally:
-            if response is not None:
-                response.release() if whole else response.close()
+        if not whole:
+            self.close()
         headers: dict[str, str] = {}
-        for name, value in response.headers.items():
+        for name, value in head.headers.items():
             name = name.lower()
             headers[name] = f"{headers[name]}\n{value}" if name in headers else value
         body, complete = inflate(b"".join(chunks), headers.get("content-encoding", "").lower(), max(limit, 0))
-        return Response(url, response.status, headers, body, cut=not (whole and complete))
+        return Response(url, head.code, headers, body, cut=not (whole and complete))
 
     def _explain(self, error: Exception) -> Exception:
-        code, detail = getattr(error, "errno", None), " ".join(str(error).split())
-        # An old server answers a modern handshake by hanging up.
-        hung_up = (
-            isinstance(error, aiohttp.ClientConnectorError) and type(error.os_error) is ConnectionResetError
-        )
-        if isinstance(error, aiohttp.ClientSSLError | ssl.SSLError) or (hung_up and "https:" in self._origin):
-            return FetchError(Outcome.TLS_ERROR, detail)
+        code = getattr(error, "errno", None)
         if code in _OUR_LIMITS:
-            return OwnTroubleError(f"this machine is short of sockets ({errno.errorcode[code]})")
-        if isinstance(error, aiohttp.ClientHttpProxyError):  # whose text would show the proxy's password
-            if error.status == 407:
-                return OwnTroubleError("the proxy wants a user and password")
-            return FetchError(Outcome.UNREACHABLE, f"the proxy answered {error.status}")
-        if self._settings.proxy and isinstance(
-            error, aiohttp.ClientProxyConnectionError | aiohttp.ClientConnectorDNSError
-        ):
-            return OwnTroubleError("the proxy cannot be reached")
+            return OwnTroubleError(f"this machine is short of sockets ({os.strerror(code)})")
         if isinstance(error, TimeoutError):
             return FetchError(Outcome.TIMEOUT, f"no answer in {self._settings.timeout:g} s")
-        if isinstance(error, aiohttp.InvalidURL):
-            return FetchError(Outcome.INVALID_URL, detail)
-        if isinstance(error, aiohttp.ClientResponseError):
+        if isinstance(error, HttpProcessingError):
             return FetchError(Outcome.SERVER_ERROR, "the answer is not HTTP")
+        detail = getattr(error, "strerror", None) or "the connection was closed"
         return FetchError(Outcome.UNREACHABLE, detail, silent=code in _NO_NETWORK)

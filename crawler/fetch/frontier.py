@@ -5,13 +5,16 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..urls import host_key
 from .hosts import Host
 from .ledger import Ledger
 from .messages import PER_ADDRESS, Lease, Report
-from .plan import Plan
 from .visit import Visit
+
+if TYPE_CHECKING:
+    from .plan import Plan
 
 MAX_WAITING = 20_000  # visits and hosts under way, beyond those in workers
 _VISITS_PER_ADDRESS = 8 * PER_ADDRESS  # most of a visit is spent in gaps
@@ -27,7 +30,7 @@ class Address:
 
 
 class Frontier:
-    def __init__(self, plan: Plan, ledger: Ledger) -> None:
+    def __init__(self, plan: "Plan", ledger: Ledger) -> None:
         self.ledger = ledger
         self.left = len(plan.sites)  # sites with no outcome yet
         self.epoch = 0
@@ -158,6 +161,8 @@ class Frontier:
         )
         if report.visit.epoch == self.epoch:
             host.learn(report.visit)
+            if report.visit.harvest:
+                host.note_ending(report.visit)
         self._leased -= 1
         if lease.address:
             self._addresses[lease.address].visits -= 1
@@ -180,8 +185,6 @@ class Frontier:
         """Accept a visit's outcome."""
         if visit.epoch != self.epoch:
             return self.restart(visit)
-        if visit.harvest and (host := self._hosts.get(host_key(visit.needs))):
-            host.note_ending(visit)
         self.left, self._begun = self.left - 1, self._begun - 1
         return self.ledger.record(visit)
 

@@ -3,13 +3,16 @@
 import sqlite3
 import time
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from ..store import Store
 from ..urls import web_url
 from .messages import LEASE_TERM
 from .outcomes import PASSING, Outcome
-from .plan import Plan
 from .visit import Harvest, PageRow, Visit
+
+if TYPE_CHECKING:
+    from .plan import Plan
 
 COMMIT_EVERY = 0.25  # seconds
 # The wait before a later run tries a site again, by the runs that it has failed; then only --refresh does.
@@ -18,7 +21,7 @@ _RELABEL_AT_ONCE = 20_000
 
 
 class Ledger:
-    def __init__(self, store: Store, plan: Plan, delay: float) -> None:
+    def __init__(self, store: Store, plan: "Plan", delay: float) -> None:
         self.store, self.delay = store, delay
         store.connection.execute("PRAGMA busy_timeout = 900000")  # outlast the import of a whole dump
         self.outcomes: Counter[str] = Counter()

@@ -14,7 +14,7 @@ from .robots import AGENT
 
 # No branch can fail once it has begun, so nothing is read twice.
 _TAG = re.compile(
-    r"""<(?: !--.*?(?:-->|\Z)
+    r"""<(?=[!abfimnst]|/n)(?: !--.*?(?:-->|\Z)
            | (?P<raw>script|style|textarea|title|template)(?=[\s/>]).*?(?:</(?P=raw)[^>]*+>?|\Z)
            | (?P<name>a|area|base|meta|i?frame|/?noscript)(?=[\s/>])
              (?P<attributes>(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+)>? )""",
@@ -23,8 +23,7 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""", re.ASCII)
 _REFERENCE = re.compile(r"&#?\w{1,32};")  # without its semicolon, "&copy=1" is a parameter
 _REFRESH = re.compile(r"""\s*+([\d.]*+)\s*+[;,]?\s*+(?:url\s*+=\s*+)?['"]?(.*)""", re.IGNORECASE | re.DOTALL)
-_HINT = re.compile(rb"<(?:meta[^<>]{0,300}?(?:no(?:index|follow|ne)|refresh)|frame|\0)", re.IGNORECASE)
-_BASE = re.compile(r"<base\s", re.IGNORECASE)
+_HINT = re.compile(rb"<meta[^<>]{0,300}?(?:no(?:index|follow|ne)|refresh)")
 _MARKUP = re.compile(r"<[^<>]*+>|&nbsp;")
 
 SHORT_TEXT = 300  # characters; a page with fewer may be no more than a note that the site has moved
@@ -38,8 +37,12 @@ class Directives(NamedTuple):
 
 
 def may_hold_directives(body: bytes) -> bool:
-    """A quick test, which spares most pages their decoding and scanning. A page that is all iframe is small."""
-    return bool(_HINT.search(body)) or (len(body) < 10_000 and b"<iframe" in body.lower())
+    """A quick test, which spares most pages their decoding and scanning."""
+    lower = body.lower()
+    may_be_frames = len(body) < 100_000 and (
+        b"<frame" in lower or (len(body) < 10_000 and b"<iframe" in lower)
+    )
+    return may_be_frames or b"\0" in body[:8] or bool(_HINT.search(lower))  # the NUL is UTF-16's
 
 
 def read_directives(html: str, url: str) -> Directives:
@@ -76,16 +79,20 @@ def _forward(html: str, base: str, content: str, in_noscript: bool) -> str | Non
 
 
 def references(html: str) -> Iterator[str]:
-    """The links that may be followed, in document order, as written."""
+    """The distinct links that may be followed, in document order, as written but for their fragments."""
+    seen = {""}
     for _, attributes in _tags(html, "a", "area"):
-        reference = attributes.get("href", "").strip()
-        if reference[:1] not in ("", "#") and "nofollow" not in attributes.get("rel", "").lower():
+        reference = attributes.get("href", "").partition("#")[0].strip()
+        if reference not in seen and "nofollow" not in attributes.get("rel", "").lower():
+            seen.add(reference)
             yield reference
 
 
 def base_of(html: str, url: str) -> str:
     """What a page's links resolve against."""
-    bases = (each["href"] for _, each in _tags(html, "base") if "href" in each) if _BASE.search(html) else ()
+    bases = (
+        (each["href"] for _, each in _tags(html, "base") if "href" in each) if "<base" in html.lower() else ()
+    )
     return next((web_url(each, url) or url for each in bases), url)
 
 

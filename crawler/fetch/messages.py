@@ -4,6 +4,7 @@ A worker keeps its leased visits running between tasks. Each task, an exchange, 
 the deadline of the old ones, and takes back the visits that have ended or need another host.
 """
 
+from importlib import import_module
 from typing import NamedTuple
 
 from .settings import CrawlSettings
@@ -57,6 +58,10 @@ class Reply(NamedTuple):
     room: int  # how many visits the descriptor limit allows
     lag: float  # how late the event loop is running
     alarm: Alarm
+
+
+def warm_up(_: None) -> None:
+    import_module(".shifts", __package__)
 
 
 def exchange(order: Order) -> Reply:

@@ -57,7 +57,7 @@ def crawl_delay(rules: str) -> float:
 def index_and_follow(directives: Iterable[str]) -> tuple[bool, bool]:
     """Whether a page may be kept, and whether its links may be followed."""
     words: set[str] = set()
-    for each in directives:
+    for each in filter(None, directives):
         addressed = _ADDRESSED.match(each := each.lower())
         if not addressed or addressed[1] == AGENT:
             words.update(re.split(r"[\s,;]+", each[addressed.end() if addressed else 0 :]))

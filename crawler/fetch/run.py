@@ -13,10 +13,8 @@ from ..workers import Executor
 from .driver import Driver
 from .frontier import Frontier
 from .ledger import Ledger
-from .messages import LEASE_TERM
+from .messages import LEASE_TERM, warm_up
 from .outcomes import Outcome
-from .plan import plan_run
-from .progress import Progress
 from .settings import CrawlSettings
 
 log = logging.getLogger(__name__)
@@ -53,6 +51,10 @@ def crawl(
     with Store(kb) as store, ExitStack() as stack:
         _lock(store, stack)
         executor = executor or stack.enter_context(local_executor(workers))
+        executor.submit(next(iter(executor.workers()), ""), warm_up, None, timeout=120)
+        from .plan import plan_run  # NumPy loads while the first worker does
+        from .progress import Progress
+
         plan = plan_run(store, settings)
         ledger = Ledger(store, plan, settings.delay)
         driver = Driver(Frontier(plan, ledger), executor, settings)

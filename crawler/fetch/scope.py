@@ -6,10 +6,8 @@ from urllib.parse import unquote
 
 from ..urls import host_key, path_and_query
 
-_INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.[a-z]{2,5}\d?$", re.IGNORECASE)
-_ENTRANCE = re.compile(
-    r"(?<=/)(?:home|main|welcome|start|index\d|index[_.-]\w\w)\.[a-z]{2,5}$", re.IGNORECASE
-)
+_INDEX_FILE = re.compile(r"/(?:index|default)\.[a-z]{2,5}\d?$", re.IGNORECASE)
+_ENTRANCE = re.compile(r"/(?:home|main|welcome|start|index\d|index[_.-]\w\w)\.[a-z]{2,5}$", re.IGNORECASE)
 _MEMBER_FOLDER = re.compile(r".*?/~[^/]+")
 _SESSION_IN_PATH = re.compile(r";\w*(?:sessionid|sessid|sid)=[^/]*|/\([A-Z]\(\w+\)\)", re.IGNORECASE)
 _NOISE_PARAMETER = re.compile(
@@ -41,7 +39,7 @@ def place_of(url: str) -> Place:
     path, query = path_and_query(url)
     if ";" in path or "(" in path:
         path = _SESSION_IN_PATH.sub("", path)
-    parameters = (unquote(each) for each in query.split("&") if each and not _NOISE_PARAMETER.match(each))
+    parameters = [unquote(each) for each in query.split("&") if each and not _NOISE_PARAMETER.match(each)]
     return Place(host_key(url), _INDEX_FILE.sub("", unquote(path)).rstrip("/"), frozenset(parameters))
 
 

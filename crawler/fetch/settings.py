@@ -6,6 +6,7 @@ from ipaddress import ip_address
 
 from ..errors import InputError
 from ..settings import Settings, option
+from ..urls import host_of
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 
@@ -47,7 +48,7 @@ class CrawlSettings(Settings):
             seconds_in(self.refresh)
         if not (self.contact.isascii() and self.contact.isprintable()):
             raise InputError("--contact goes into a header; write it in ASCII, on one line.")
-        if self.proxy is not None and not re.fullmatch(r"https?://[^/\s]+/?", self.proxy):
+        if self.proxy is not None and not (self.proxy.startswith("http://") and host_of(self.proxy)):
             raise InputError("--proxy must look like http://host:port.")
         for server in self.dns:
             try:

@@ -49,6 +49,7 @@ class Shift:
             task = asyncio.create_task(tenancy.run())
             task.add_done_callback(partial(self._hand_back, tenancy))
             self.running.add(task)
+        commons.tenants = max(1, len(self.running))
         due = loop.time() + order.wait
         if self.running:
             self.idle.clear()

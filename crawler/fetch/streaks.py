@@ -12,13 +12,17 @@ from .visit import Mark
 _LONG = 100  # so many unknown names in a row are the resolver's doing, whatever it says
 
 
-def mark_of(response: Response) -> Mark:
-    location = response.location or ""
+def _fingerprint(response: Response, location: str | None) -> int:
+    if response.status == 511:  # Network Authentication Required
+        return 511
     said = location.partition("?")[0].encode() if location else response.body
-    fingerprint = 511 if response.status == 511 else xxhash.xxh3_64_intdigest(said, seed=response.status)
-    return Mark(
-        response.url, (response.status, response.is_html, location and host_key(location)), fingerprint
-    )
+    return xxhash.xxh3_64_intdigest(said, seed=response.status)
+
+
+def mark_of(response: Response) -> Mark:
+    location = response.location
+    kind = response.status, response.is_html, host_key(location) if location else ""
+    return Mark(response.url, kind, _fingerprint(response, location))
 
 
 @dataclass
@@ -42,8 +46,8 @@ class Streaks:
         if response.status in (304, 404, 410) or "retry-after" in response.headers:
             echo, elsewhere = None, False  # rightly the same on many hosts
         else:
-            _, (_, _, moved_to), echo = mark_of(response)
-            elsewhere = moved_to not in ("", host)
+            location = response.location
+            echo, elsewhere = _fingerprint(response, location), bool(location and host_key(location) != host)
         if echo != self.echo:
             self.echo, self.echoes, self.first_urls = echo, {}, {}
         if echo is not None and len(self.echoes) < _LONG:

@@ -18,7 +18,7 @@ from .streaks import Streaks, mark_of
 from .walk import Walk
 
 _LONGEST_RETRY_AFTER = 30 * 86400
-_LARGE_PAGE = 48 * 1024
+_RAW_BYTES = 64 * 2**20  # of pages that a worker's visits, all together, hold uncompressed
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Commons:
     gates: WeakValueDictionary[str, asyncio.Semaphore] = field(default_factory=WeakValueDictionary)
     trouble: tuple[float, str] | None = None  # since when every request has failed on our side, and why
     answered: bool = False
+    tenants: int = 1
 
 
 class Tenancy:
@@ -47,8 +48,8 @@ class Tenancy:
         return max(self.last_request + max(self.settings.delay, self.crawl_delay), self.resting_until)
 
     def report(self) -> Report:
-        for page in self.visit.trail.pages if self.visit.trail else ():
-            page.squeeze()
+        if self.visit.trail:
+            self.visit.trail.squeeze(0)
         return Report(self.lease.host, self.visit, self.ready_at, self.crawl_delay)
 
     async def run(self) -> None:
@@ -58,7 +59,7 @@ class Tenancy:
             self.commons.trouble = self.commons.trouble or (time.time(), str(error))
             self.resting_until = time.time() + 1
         finally:
-            await self.client.close()
+            self.client.close()
 
     async def _walk(self) -> None:
         visit, walk = self.visit, Walk(self.visit, self.settings.pages)
@@ -96,9 +97,7 @@ class Tenancy:
         headers = walk.conditions()
         if trail.cookies and (cookie := cookies_for(trail.cookies, url)):
             headers["Cookie"] = cookie
-        for page in (*trail.pages[-1:], *trail.previous.values()):
-            if self.ready_at > time.time() or page.row.size > _LARGE_PAGE:
-                page.squeeze()
+        trail.squeeze(_RAW_BYTES // self.commons.tenants)
         if (response := await self._request(headers, is_robots=bool(trail.robots))) is None:
             return time.time() < self.commons.until
         if "set-cookie" in response.headers:

@@ -40,7 +40,7 @@ class PageRow(NamedTuple):
 @dataclass(slots=True)
 class Page:
     row: PageRow
-    content: StoredPage | bytes
+    content: StoredPage | bytes  # the latter when compressed
     keep: bool = True
     follow: bool = True
     title: bytes = b""
@@ -48,11 +48,6 @@ class Page:
 
     def open(self) -> StoredPage:
         return read_bundle(self.content)[0] if isinstance(self.content, bytes) else self.content
-
-    def squeeze(self) -> None:
-        """Hold the page compressed: thousands of visits wait at once, each with its pages."""
-        if not isinstance(self.content, bytes):
-            self.content = pack_bundle([self.content])
 
 
 class Harvest(NamedTuple):
@@ -89,6 +84,13 @@ class Trail:
     retries: int = 0  # of this target
     setbacks: int = 0  # all retries, and targets that timed out
     cookies: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def squeeze(self, allowance: int) -> None:
+        """Compress the pages beyond so many bytes: thousands of visits wait at once, each with its pages."""
+        for page in (*self.pages, *self.previous.values()):
+            allowance -= page.row.size
+            if allowance < 0 and not isinstance(page.content, bytes):
+                page.content = pack_bundle([page.content])
 
 
 @dataclass(slots=True)

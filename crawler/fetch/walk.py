@@ -216,7 +216,7 @@ class Walk:
         trail = self.trail
         while trail.page_read < len(trail.pages):
             page, start = trail.pages[trail.page_read], trail.links_read
-            stop = min(4 * start + 2 * self.wanted, MAX_LINKS)
+            stop = min(4 * start + self.wanted + 3, MAX_LINKS)
             html = html_of(page) if page.follow else ""
             base = links.base_of(html, page.row.url)
             trail.queue.extend(

@@ -1,5 +1,6 @@
 """Politeness, moves between hosts, the address guard, and TLS."""
 
+import asyncio
 import ssl
 from datetime import UTC, datetime
 from email.utils import formatdate
@@ -166,7 +167,7 @@ def test_which_addresses_are_public():
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_certificates_are_verified(web, crawl, tmp_path, monkeypatch):
+def test_certificates_are_verified_also_through_a_proxy(web, crawl, tmp_path, monkeypatch):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
@@ -180,5 +181,23 @@ def test_certificates_are_verified(web, crawl, tmp_path, monkeypatch):
 
     good, expired = secure("good.test"), secure("old.test", not_after=datetime(2020, 1, 1, tzinfo=UTC))
     bad = [expired, secure("wrong.test", "other.test"), secure("ancient.test", newest=ssl.TLSVersion.TLSv1)]
-    assert list(outcomes(crawl(good, *bad, executor=None)).values()) == ["done"] + 3 * ["tls_error"]
+    expected = {good.url: "done"} | {site.url: "tls_error" for site in bad}
+    assert outcomes(crawl(good, *bad, executor=None)) == expected
     assert not any(site.log for site in bad)
+
+    async def tunnel(request):
+        async def copy(reader, writer):
+            while data := await reader.read(4096):
+                writer.write(data)
+            writer.close()
+
+        reader, writer = await asyncio.open_connection(*request.path.split(":"))
+        request.writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await asyncio.gather(copy(request.reader, writer), copy(reader, request.writer))
+
+    proxy = web.site({"*": tunnel})
+    kb = crawl(refresh=0, proxy=proxy.url.replace("//", "//me:secret@"), executor=None)
+    assert outcomes(kb) == expected
+    assert {request.headers["proxy-authorization"] for request in proxy.log} == {"Basic bWU6c2VjcmV0"}
+    assert len(good.log) == 8
+    assert not any("proxy-authorization" in request.headers for request in good.log)

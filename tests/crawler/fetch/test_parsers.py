@@ -6,6 +6,7 @@ import json
 import lzma
 import re
 
+import ada_url
 from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
@@ -24,8 +25,12 @@ def made_of(*pieces):
 
 def links_by_lexbor(html):
     nodes = (node.attributes for node in LexborHTMLParser(html).css("a, area"))
-    found = ((each.get("href") or "").strip() for each in nodes if "nofollow" not in (each.get("rel") or ""))
-    return list(dict.fromkeys(each for each in found if each[:1] not in ("", "#")))
+    found = (
+        (each.get("href") or "").partition("#")[0].strip()
+        for each in nodes
+        if "nofollow" not in (each.get("rel") or "")
+    )
+    return list(dict.fromkeys(filter(None, found)))
 
 
 TAGS = [
@@ -39,7 +44,7 @@ TAGS = [
     st.lists(st.sampled_from(TAGS)).map("".join).filter(lambda html: not re.search("<script>.*<!--", html))
 )
 def test_links_are_those_of_a_browser(html):
-    assert list(dict.fromkeys(links.references(html))) == links_by_lexbor(html)
+    assert list(links.references(html)) == links_by_lexbor(html)
 
 
 def test_links_of_real_pages_are_those_of_a_browser(shared_data):
@@ -69,6 +74,12 @@ def test_any_url_is_invalid_or_within_its_own_scope(raw):
     if url:
         assert web_url(url) == url
         assert covers(scope_of(url), place_of(url))
+
+
+@given(made_of("a", "b-c", "/", ".", "..", "html", "?"), st.sampled_from(["", "a", "a/b.html", "a/?x=/y"]))
+def test_links_resolve_as_the_standard_says(reference, path):
+    if url := web_url(reference, base := "http://a.test/" + path):
+        assert url == web_url(ada_url.join_url(base, reference))
 
 
 def test_urls_as_people_type_them():
@@ -114,5 +125,5 @@ def test_googles_robots_txt_specification(shared_data):
                 if allowed != (word == "ALLOWED"):
                     differences.append((url, word))
     assert count == 146
-    # Google leaves escaping to its caller, and so compares these as written; the RFC has them compared unescaped.
+    # Google leaves escaping to its caller, and compares these as written; the RFC compares them unescaped.
     assert differences == [(f"http://foo.bar/foo/bar/{name}", "DISALLOWED") for name in ("ツ", "ツ", "baz")]

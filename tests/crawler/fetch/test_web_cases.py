@@ -137,6 +137,10 @@ CASES = {
     "bytes after gzip": Case(
         {"/": reply(gzip.compress(LONG) + b"junk", content_encoding="gzip")}, text="4999"
     ),
+    "bytes after the body": Case({"/": reply(LONG) + b"<!-- an advertisement -->"}, text="4999"),
+    "early hints": Case({"/": b"HTTP/1.1 103 Early Hints\r\n\r\n" + reply(page("a"))}),
+    "ends at the close": Case({"/": then_close(reply(LONG, content_length=None))}, text="4999"),
+    "bare line feeds": Case({"/": reply(page("a")).replace(b"\r", b"")}),
     "false gzip": Case({"/": reply(LONG, content_encoding="gzip")}, text="4999"),
     "raw deflate": Case({"/": reply(raw_deflate(LONG), content_encoding="deflate")}, text="4999"),
     "closed mid-body": Case({"/": then_close(reply(LONG)[:9000])}, text="1000", cut=True),
