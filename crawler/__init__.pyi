@@ -29,9 +29,9 @@ from .reports import export_sites as export_sites
 from .settings import Settings as Settings
 from .settings import option as option
 from .store import Store as Store
+from .table_settings import TableSettings as TableSettings
 from .tables import TABLE_SUFFIXES as TABLE_SUFFIXES
 from .tables import Row as Row
-from .tables import TableSettings as TableSettings
 from .tables import column_key as column_key
 from .tables import read_table as read_table
 from .text import decode_html as decode_html

@@ -55,7 +55,7 @@ LANGUAGES = ("en", *WORLD_BRANCHES)
 
 def rooted(segments: Iterable[str]) -> str:
     """The path of these topic names under the one root, which they may or may not begin with."""
-    names = [name for segment in segments if (name := " ".join(segment.split()))]
+    names = list(filter(None, map(" ".join, map(str.split, segments))))
     path = "/".join([ROOT, *(names[1:] if names and names[0].title() == ROOT else names)])
     if len(names) > MAX_DEPTH or len(path) > MAX_PATH_LENGTH:
         raise InputError(

@@ -22,7 +22,8 @@ def _signs(heading: str, sentence: str, markup: tuple[str, ...] = ()) -> _Signs:
     """In these patterns a space is a space, and a line break is nothing."""
     heading, sentence = (re.sub(r"\n *", "", each) for each in (heading, sentence))
     apology = r"(?:(?:we(?:'re| are) )?sorry|w?h?oops|uh.oh|unfortunately|good news)\W+(?:but )?"
-    return _Signs(*(re.compile(f"(?:{apology})?(?:{each})") for each in (heading, sentence)), markup)
+    opening = f"(?:{apology})?"
+    return _Signs(re.compile(f"{opening}(?:{heading})"), re.compile(f"{opening}(?:{sentence})"), markup)
 
 
 _HOST = r"[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}"
@@ -47,8 +48,9 @@ _CHECKING = r"""checking (?:your browser|if the site connection is secure)
 
 _SIGNS = {
     "parked": _signs(
-        rf"""(?:{_FOR_SALE}).{{0,60}}|domain (?:name )?(?:is )?(?:for sale|parked|expired)|(?:parked|expired) domain
-        |account suspended|welcome to nginx|it works|apache2? .{{0,30}}(?:default|test) page|default web ?site page
+        rf"""(?:{_FOR_SALE}).{{0,60}}|domain (?:name )?(?:is )?(?:for sale|parked|expired)
+        |(?:parked|expired) domain|account suspended|welcome to nginx|it works
+        |apache2? .{{0,30}}(?:default|test) page|default web ?site page
         |iis windows server|future home of .{{1,40}}""",
         rf"""{_FOR_SALE}|related (?:searches|links)$|sponsored listings$|the domain owner .{{0,40}}sale
         |(?:this (?:web ?)?page was generated|the sponsored listings).{{0,80}}(?:parking|third party)

@@ -1,19 +1,17 @@
 """The table reader, for catalogs and corpora: CSV, TSV and JSON Lines as people really save them."""
 
-import codecs
 import csv
 import json
 import logging
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from .archives import MAX_DOCUMENT, MAX_DOCUMENT_BYTES, Member
 from .errors import InputError
-from .settings import Settings, option
+from .table_settings import TableSettings
 from .text import tidy
 
 log = logging.getLogger(__name__)
@@ -26,22 +24,6 @@ _NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is text
 _CODE_FENCE = "```"  # which a table copied from a README or a chat ends with
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
-
-
-@dataclass(frozen=True)
-class TableSettings(Settings):
-    columns: str | None = option(
-        None, "Name the columns of a table that has no header, with commas between.", metavar="NAMES"
-    )
-    encoding: str | None = option(None, "A table's encoding, if it is guessed wrongly.", metavar="NAME")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        try:
-            codecs.getincrementaldecoder(self.encoding or "utf-8")
-            "".encode(self.encoding or "utf-8")
-        except LookupError:
-            raise InputError(f"There is no encoding {self.encoding!r}; try utf-8 or cp1252.") from None
 
 
 class Row(NamedTuple):
@@ -104,16 +86,24 @@ def _split(line: str, separator: str) -> list[str]:
 def _find_header(top: list[str], known: Collection[str], titled: bool) -> tuple[int, list[str], str] | None:
     """The line and separator that give the most known columns: the lines above, the names, the separator.
 
-    Below the first line, one known word is a header only in a file named as a table (`titled`).
+    In a file not named as a table (`titled`), one known word may be prose. It makes a header only on the
+    first line, and only if the next line has as many cells.
     """
     best, most = None, 0
     for above, line in enumerate(top):
         for separator in _SEPARATORS:
             names = _split(line, separator)
             found = len({column_key(name) for name in names}.intersection(known))
-            if found > most and (found > 1 or titled or not "".join(top[:above]).strip()):
-                best, most = (above, names, separator if len(names) > 1 else _NO_SEPARATOR), found
+            separator = separator if len(names) > 1 else _NO_SEPARATOR
+            if found > most and (found > 1 or titled or _heads(top, above, len(names), separator)):
+                best, most = (above, names, separator), found
     return best
+
+
+def _heads(top: list[str], above: int, width: int, separator: str) -> bool:
+    below = [line for line in top[above + 1 :] if line.strip()][:1]
+    fits = all('"' in line or len(_split(line, separator)) == width for line in below)
+    return fits and not "".join(top[:above]).strip()
 
 
 def _separator_for(width: int, top: list[str]) -> str:
@@ -166,46 +156,40 @@ def _records(
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
 
-    def take() -> tuple[int, str] | None:
-        return again.popleft() if again else next(lines, None)
-
     def record_lines() -> Iterator[str]:
         yield taken[0][1]
-        while more := take():
+        while not again and (more := next(lines, None)):  # no line is read more than twice
             taken.append(more)
             yield more[1]
 
-    while first := take():
+    while first := again.popleft() if again else next(lines, None):
         number, line = first
         taken[:] = [first]
-        cells = None
-        if '"' in line:
-            try:
-                cells = next(
-                    csv.reader(record_lines(), delimiter=separator, skipinitialspace=True, strict=True)
-                )
-            except csv.Error as error:
-                if "limit" in str(error):
-                    raise InputError(
-                        f"{where}, line {number}: a cell is over {MAX_DOCUMENT}; split it."
-                    ) from error
-                if not quotes_optional:
-                    raise InputError(
-                        f"{where}, line {number}: a quoted cell does not close properly; "
-                        'write a quote inside a cell as "".'
-                    ) from error
-            if quotes_optional and (cells is None or _whole_rows(taken, width)):
-                again.extendleft(reversed(taken[1:]))
-                del taken[1:]
-                cells = None
+        cells = _quoted_cells(record_lines(), separator) if '"' in line else line.split(separator)
+        if quotes_optional and (cells is None or _whole_rows(taken, width)):
+            again.extend(taken[1:])
+            del taken[1:]
+            cells = line.split(separator)
+        if cells is None:
+            raise InputError(
+                f"{where}, line {number}: a quoted cell does not close properly within {MAX_DOCUMENT}; "
+                'write a quote inside a cell as "".'
+            )
         if line.strip() not in ("", _CODE_FENCE):
-            yield number, cells or line.split(separator), taken[-1][1].endswith("\n")
+            yield number, cells, taken[-1][1].endswith("\n")
+
+
+def _quoted_cells(lines: Iterable[str], separator: str) -> list[str] | None:
+    try:
+        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
 
 
 def _whole_rows(lines: list[tuple[int, str]], width: int) -> bool:
     """Whether what looks like one cell with line breaks is several rows between two stray quotes."""
-    rows = [line for _, line in lines if not line.isspace()]
-    return len(rows) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in rows)
+    rows = (line for _, line in lines if not line.isspace())
+    return len(lines) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in rows)
 
 
 def _json_lines(lines: Iterable[tuple[int, str]], where: str) -> Iterator[Row]:

@@ -9,7 +9,12 @@ MAX_URL_LENGTH = 8000
 # "example.org:8080/" has no scheme, although it looks as if it had.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 # Most listed URLs and most links need no parser, which matters when there are millions.
-_PLAIN = re.compile(r"https?://((?:(?!xn--)[a-z0-9-]{1,63}\.){1,3}[a-z]{2,24})(?:/|\Z)")
+_PLAIN = re.compile(
+    r"""https?://( (?: (?:(?!xn--)[a-z0-9-]{1,63}\.){1,3}[a-z]{2,24}
+                     | (?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\b\.?){4}(?<!\.) )
+                   (?::[1-5]?[1-9]\d{3})? )(?:/|\Z)""",
+    re.ASCII | re.VERBOSE,
+)
 _SIBLING = re.compile(r"(?:[\w-]+/)*[\w-]+(?:\.\w+)?", re.ASCII)
 _AUTHORITY = re.compile(r"(https?://)(?:[^/@]*@)?((\[[^/]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?)(?::\d+)?)/")
 

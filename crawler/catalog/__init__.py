@@ -1,0 +1,1 @@
+"""Readers of DMOZ, Curlie and users' own catalogs, and their merge into the database."""

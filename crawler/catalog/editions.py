@@ -80,7 +80,7 @@ def _overlapping(store: Store, staged: Staged, sources: list[Source], share: flo
     old, new = "listings", "incoming"
     if not staged.listings:
         old, new, key = "declared_topics", "incoming_topics", "topic_id"
-    size = len(staged.listings) or store.scalar(f"SELECT count(*) FROM {new}")
+    size = len(staged.listings) or store.scalar("SELECT count(DISTINCT topic_id) FROM incoming_topics")
     possible = [
         each for each in sources if not each.listings or share * size <= each.listings <= size / share
     ]

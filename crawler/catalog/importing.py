@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..branches import LANGUAGES
-from ..errors import InputError
+from ..errors import InputError, StorageError
 from ..store import Store
 from .editions import Source, known_sources, new_name, older_edition, same_source
 from .merging import Changes, add_source, admit, clear_unused, replace_source
@@ -76,19 +76,22 @@ def _check(kb: Path, sources: Sequence[str | os.PathLike[str]], settings: Import
 def _opened(kb: Path) -> Iterator[Store]:
     """The knowledge base, made if need be; a first import that fails leaves no empty one behind."""
     was_there = kb.exists()
-    abandoned = False
-    store = Store(kb, create=True)
     try:
-        with store:
-            try:
-                yield store
-            finally:
-                abandoned = not was_there and not store.revision
-    finally:
-        if abandoned:
-            with suppress(OSError):
-                store.path.unlink()
-                kb.rmdir()
+        with Store(kb, create=True) as store:
+            yield store
+    except BaseException:
+        with suppress(OSError, StorageError):
+            if not was_there:
+                _remove_if_empty(kb)
+        raise
+
+
+def _remove_if_empty(kb: Path) -> None:
+    with Store(kb) as store:
+        empty = not store.revision
+    if empty and list(kb.iterdir()) == [store.path]:  # a log beside it would mean another user
+        store.path.unlink()
+        kb.rmdir()
 
 
 def _merge_all(store: Store, batch: list[Staged], settings: ImportSettings) -> tuple[SourceReport, ...]:

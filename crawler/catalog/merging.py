@@ -1,8 +1,8 @@
 """Moves a staged source into the catalog's tables, as a new source or over an older edition of it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..branches import ROOT
 from ..store import Store
 from .staging import Staged
 
@@ -25,43 +25,55 @@ def admit(store: Store, staged: Staged) -> None:
     run = store.connection.execute
     listings, topics = (f"id >= {ids.start} AND id < {ids.stop}" for ids in (staged.listings, staged.topics))
     declared = f"SELECT path FROM staged_topics WHERE {topics}"
-    _add_topics(store, f"SELECT topic FROM staged_listings WHERE {listings} UNION {declared}")
-    # In order of host, the three indexes grow at their ends, and need not fit in memory.
-    with_url = f"FROM staged_listings WHERE {listings} AND url != ''"
-    run(f"INSERT OR IGNORE INTO hosts (name) SELECT host {with_url} GROUP BY host")
-    run(f"""
-        INSERT OR IGNORE INTO sites (url, host_id)
-        SELECT url, (SELECT id FROM hosts WHERE name = host) {with_url} ORDER BY host
-    """)
+    paths = run(f"SELECT topic FROM staged_listings WHERE {listings} UNION {declared}")
+    store.connection.executemany(
+        "INSERT OR IGNORE INTO topics (path, parent_id) VALUES (?, (SELECT id FROM topics WHERE path = ?))",
+        _with_parents(path for (path,) in paths),
+    )
+    _add_sites(store, listings)
     run("DROP VIEW IF EXISTS incoming")
     run(f"""
         CREATE TEMP VIEW incoming AS
-        SELECT *, (SELECT id FROM topics WHERE path = topic) AS topic_id,
-            (SELECT id FROM sites WHERE url = staged_listings.url) AS site_id
-        FROM staged_listings WHERE {listings}
+        SELECT *, (SELECT id FROM topics WHERE path = topic) AS topic_id
+        FROM staged_listings LEFT JOIN staged_sites USING (id) WHERE {listings}
     """)
     run("DROP VIEW IF EXISTS incoming_topics")
-    run(f"CREATE TEMP VIEW incoming_topics AS SELECT id AS topic_id FROM topics WHERE path IN ({declared})")
+    run(f"""
+        CREATE TEMP VIEW incoming_topics AS
+        SELECT topics.id AS topic_id FROM ({declared}) CROSS JOIN topics USING (path)
+    """)
 
 
-def _add_topics(store: Store, paths: str) -> None:
-    """Add the topics that a query names, each after its ancestors."""
-    ids: dict[str, int] = {}  # of the last path's ancestors, which the next one mostly shares
+def _with_parents(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each of these sorted paths and its parent, after any ancestors that the path before did not have."""
+    before = ""
+    for path in paths:
+        missing, ancestor = [], path
+        while ancestor and not before.startswith(f"{ancestor}/"):
+            parent = ancestor.rpartition("/")[0]
+            missing.append((ancestor, parent))
+            ancestor = parent
+        yield from reversed(missing)
+        before = f"{path}/"
 
-    def id_of(path: str) -> int:
-        if path not in ids:
-            found = store.scalar("SELECT id FROM topics WHERE path = ?", path)
-            if found is None:
-                parent = None if path == ROOT else id_of(path.rpartition("/")[0])
-                sql = "INSERT INTO topics (path, parent_id) VALUES (?, ?)"
-                found = store.connection.execute(sql, (path, parent)).lastrowid
-            ids[path] = found
-        return ids[path]
 
-    for (path,) in store.connection.execute(paths):
-        id_of(path)
-        if len(ids) > 1000:
-            ids.clear()
+def _add_sites(store: Store, listings: str) -> None:
+    """In order of host, each index is written and read in runs, so none has to fit in memory."""
+    run = store.connection.execute
+    run(f"""
+        CREATE TEMP TABLE by_host AS
+        SELECT host, url, id FROM staged_listings WHERE {listings} AND url != '' ORDER BY host, url
+    """)
+    run("INSERT OR IGNORE INTO hosts (name) SELECT host FROM by_host")
+    run("""
+        INSERT OR IGNORE INTO sites (url, host_id)
+        SELECT url, (SELECT id FROM hosts WHERE name = host) FROM by_host
+    """)
+    run("""
+        INSERT INTO staged_sites
+        SELECT id, (SELECT id FROM sites WHERE url = by_host.url) FROM by_host ORDER BY id
+    """)
+    run("DROP TABLE by_host")
 
 
 def add_source(store: Store, staged: Staged, source_id: int) -> Changes:
@@ -81,7 +93,7 @@ def _insert(store: Store, source_id: int, condition: str) -> None:
     run(
         f"INSERT INTO texts SELECT id + {shift}, text, is_html FROM incoming WHERE {condition} AND text != ''"
     )
-    run(f"INSERT INTO declared_topics SELECT {source_id}, topic_id FROM incoming_topics")
+    run(f"INSERT OR IGNORE INTO declared_topics SELECT {source_id}, topic_id FROM incoming_topics")
 
 
 def replace_source(store: Store, source_id: int) -> Changes:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from ..archives import Member
 from ..branches import rooted, topic_path
 from ..folders import FiledText, looks_like_html
-from ..tables import Row, TableSettings, read_table
+from ..table_settings import TableSettings
+from ..tables import Row, read_table
 from .listing import Listing
 
 COLUMNS = ("topic", "url", "title", "description", "text", "priority")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..settings import option
-from ..tables import TableSettings
+from ..table_settings import TableSettings
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..archives import members
 from ..folders import Folder
-from ..tables import TableSettings
+from ..table_settings import TableSettings
 from .curlie import curlie_entries, is_curlie
 from .dmoz import dmoz_entries, is_dmoz
 from .listing import Entry

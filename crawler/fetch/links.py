@@ -39,10 +39,9 @@ class Directives(NamedTuple):
 def may_hold_directives(body: bytes) -> bool:
     """A quick test, which spares most pages their decoding and scanning."""
     lower = body.lower()
-    may_be_frames = len(body) < 100_000 and (
-        b"<frame" in lower or (len(body) < 10_000 and b"<iframe" in lower)
-    )
-    return may_be_frames or b"\0" in body[:8] or bool(_HINT.search(lower))  # the NUL is UTF-16's
+    framed = b"<frame" in lower[: lower.find(b"<body")] or (len(body) < 10_000 and b"frame " in lower)
+    utf16 = b"\0" in body[:8]
+    return framed or utf16 or bool(_HINT.search(lower, 0, lower.rfind(b"<meta") + 400))
 
 
 def read_directives(html: str, url: str) -> Directives:
@@ -90,9 +89,8 @@ def references(html: str) -> Iterator[str]:
 
 def base_of(html: str, url: str) -> str:
     """What a page's links resolve against."""
-    bases = (
-        (each["href"] for _, each in _tags(html, "base") if "href" in each) if "<base" in html.lower() else ()
-    )
+    hinted = "<base" in html[: html.find("<body")].lower()
+    bases = (each["href"] for _, each in _tags(html, "base") if "href" in each) if hinted else ()
     return next((web_url(each, url) or url for each in bases), url)
 
 

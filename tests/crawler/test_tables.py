@@ -113,7 +113,7 @@ def test_options_name_the_columns_and_the_encoding(read):
 
 
 def test_plain_lines_hide_no_header(read):
-    lines = ["first", "text", "", 'a, "b']
+    lines = ["Call, text, or write", "text", "", 'a, "b']
     assert read("\n".join(lines), "lines.txt", plain="text") == [{"text": line} for line in lines]
 
 

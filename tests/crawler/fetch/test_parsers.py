@@ -65,7 +65,25 @@ def test_any_markup_gives_valid_urls(html):
 
 
 @given(
-    made_of("http://", "HTTPS://", "www.", "a", ".test", ":80", "@", "/", "..", "?", "#", "%", "[::1]", "~")
+    made_of(
+        "http://",
+        "HTTPS://",
+        "www.",
+        "a",
+        ".test",
+        "1.2.3",
+        ".04",
+        ".256",
+        ":80",
+        "@",
+        "/",
+        "..",
+        "?",
+        "#",
+        "%",
+        "[::1]",
+        "~",
+    )
 )
 def test_any_url_is_invalid_or_within_its_own_scope(raw):
     listed = listed_url(raw)
@@ -80,6 +98,11 @@ def test_any_url_is_invalid_or_within_its_own_scope(raw):
 def test_links_resolve_as_the_standard_says(reference, path):
     if url := web_url(reference, base := "http://a.test/" + path):
         assert url == web_url(ada_url.join_url(base, reference))
+
+
+@given(st.from_regex(r"http://[0-9]{1,3}(\.[0-9]{1,3}){2,4}\.?(:[0-9]{2,5})?", fullmatch=True))
+def test_addresses_and_ports_are_read_as_the_standard_says(url):
+    assert host_of(url) == (host_key(valid) if (valid := web_url(url)) else "")
 
 
 def test_urls_as_people_type_them():

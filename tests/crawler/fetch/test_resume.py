@@ -27,13 +27,14 @@ def done(kb):
 
 
 def test_kills_lose_nothing_and_repeat_no_finished_site(web, crawl, tmp_path):
-    sites = [web.site(small_site(number), latency=0.02) for number in range(60)]
+    sites = [web.site(small_site(number), latency=0.05) for number in range(60)]
     unbroken = crawl(*sites)
     kb, chance = make_kb(tmp_path / "broken", sites), random.Random(1)
     requests_when_done = {}
     for signal_number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
-        moment = sum(len(site.log) for site in sites) + chance.randrange(30, 60)
-        process = start(kb, "--concurrency", "3")
+        process = start(kb, "--concurrency", "2")
+        wait_until(lambda before=requests_when_done: len(done(kb)) > len(before))
+        moment = sum(len(site.log) for site in sites) + chance.randrange(1, 10)
         wait_until(lambda moment=moment: sum(len(site.log) for site in sites) >= moment)
         process.send_signal(signal_number)
         assert "Traceback" not in process.communicate()[1]  # which also waits for the workers to die

@@ -118,7 +118,7 @@ def test_a_page_that_kills_its_worker_is_lost_alone(web, crawl, monkeypatch, poi
     kb = crawl(*sites, bad, executor=None)
     assert_whole(kb, sites)
     assert [each.url for each in stored(kb)[bad.url]] == [bad.url + "/", bad.url + "/2.html"]
-    assert "/1.html" in list(crawler.export_sites(kb))[-1]["detail"]
+    assert "/1.html" in {site["url"]: site["detail"] for site in crawler.export_sites(kb)}[bad.url]
     assert not crawler.crawl(kb, allow_private=True, dns=web.dns.address).sites
 
 
