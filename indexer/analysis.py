@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from crawler import StorageError, StoredPage, read_bundle
 
 from .analyzer import Analyzer
-from .entries import Entries, Field, pack
+from .counting import WordCounts
 from .noise import meta_document, read_page
 from .words import utf8
 
@@ -34,11 +31,9 @@ class Source(NamedTuple):
 
 
 class Counted(NamedTuple):
-    """Source i has entries[starts[i]:starts[i + 1]], which number the space-separated `words`."""
+    """For each source, three rows of counts (title, description and text), and the pages left out."""
 
-    words: bytes
-    entries: Entries
-    starts: NDArray[np.integer]
+    counts: WordCounts
     left_out: list[LeftOut]
 
 
@@ -55,9 +50,7 @@ def count_sources(sources: list[Source], analyzer: Analyzer, filtered: bool) -> 
             title, text = title or utf8(page.title), utf8(page.text)
         texts += title, source.description, text
         left_out.append(reasons)
-    counts = analyzer.count_words(texts)
-    entries, starts = pack(counts.indptr, counts.indices, counts.data, [*Field] * len(sources))
-    return Counted(counts.words, entries, starts[:: len(Field)], left_out)
+    return Counted(analyzer.count_words(texts), left_out)
 
 
 def _read_site(source: Source, analyzer: Analyzer, filtered: bool) -> tuple[bytes, LeftOut]:

@@ -61,7 +61,7 @@ class Analyzer:
 
     def count(self, texts: Iterable[str]) -> TermCounts:
         """Count the terms of many texts. A stem's readable word is its most frequent, then its first."""
-        by_word, words = self._by_word(texts)
+        by_word, words = self.by_word(texts)
         stem_of = self.stem(words)
         stems = sorted(set(stem_of))
         column = dict(zip(stems, range(len(stems)), strict=True))
@@ -73,8 +73,14 @@ class Analyzer:
         self, texts: Iterable[str], columns_of: Callable[[list[str]], NDArray[np.int32]], width: int
     ) -> csr_array:
         """Count terms into the columns of a fixed vocabulary, leaving out those whose column is -1."""
-        by_word, words = self._by_word(texts)
+        by_word, words = self.by_word(texts)
         return _merge_columns(by_word, columns_of(self.stem(words)), width)
+
+    def by_word(self, texts: Iterable[str]) -> tuple[csr_array, list[str]]:
+        """Texts × unstemmed words, and those words."""
+        counts = self.count_words(_encoded(texts))
+        words = counts.words.decode().split()
+        return csr_array(counts[:3], shape=(len(counts.indptr) - 1, len(words))), words
 
     def count_words(self, texts: Sequence[bytes]) -> WordCounts:
         """Count the words of UTF-8 texts, unstemmed."""
@@ -94,11 +100,6 @@ class Analyzer:
     @property
     def _stops(self) -> frozenset[str]:
         return self.stops or frozenset()
-
-    def _by_word(self, texts: Iterable[str]) -> tuple[csr_array, list[str]]:
-        counts = self.count_words(_encoded(texts))
-        words = counts.words.decode().split()
-        return csr_array(counts[:3], shape=(len(counts.indptr) - 1, len(words))), words
 
     def _stemmer(self) -> Any:
         """A new stemmer each time, since threads cannot share one."""

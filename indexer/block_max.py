@@ -93,7 +93,7 @@ def _search(
         _bound(factors, terms, postings, tables, bounds)
         for block in closed:
             bounds[at(block)] = 0
-        floor, ceiling = _survey(bound_bits, lanes, heap), np.int64(LAST_ID)
+        floor, ceiling = _survey(bound_bits, lanes, heap), LAST_ID
         while floor < ceiling:
             chosen = _blocks_between(bound_bits, lanes, floor, ceiling, blocks)
             if len(chosen) > len(bounds) // 16:  # a long query: bounds are loose, so finish in one pass

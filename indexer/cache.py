@@ -21,7 +21,7 @@ from crawler import InputError
 
 from .analysis import DAMAGED_SITE, Counted, Source
 from .analyzer import Analyzer
-from .entries import MAX_WORDS, WORD_SHIFT, Entries, renumber
+from .entries import MAX_WORDS, WORD_SHIFT, Entries, pack
 from .vocabulary import Vocabulary
 
 COMMIT_SECONDS = 1  # the most work that a kill can lose
@@ -106,34 +106,15 @@ class CountCache:
     @_plain_errors()
     def add(self, sources: list[Source], counted: Counted) -> None:
         """Store a worker's counts, in the cache's own numbering of words."""
-        known = len(self.words)
-        entries = renumber(counted.entries, self.words.number(counted.words))
-        if len(self.words) > MAX_WORDS:
-            raise InputError(
-                f"There are over {MAX_WORDS:,} distinct words; use --full, or --exclude a branch."
-            )
-        if words := self.words.text(known):
-            stems = " ".join([*self._analyzer.stem(words.decode().split(" ")[:-1]), ""]).encode()
-            self._stem_of.append(self.stems.number(stems))
-            compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
-            self._query("INSERT INTO words VALUES (?, ?, ?)", known, compress(words), compress(stems))
-            self._query("UPDATE state SET words = ?", len(self.words))
+        entries, starts, checksums = pack(*counted.counts[:3], self._number(counted.counts.words))
         keys = [source.key for source in sources]
-        running = np.append(np.uint32(0), np.cumsum(entries, dtype=np.uint32))
-        parts = zip(
-            keys,
-            # A damaged site's counts must not pass for those of the same pages, once they are fetched again.
-            [
-                0 if pages == DAMAGED_SITE else source.content_hash
-                for source, pages in zip(sources, counted.left_out, strict=True)
-            ],
-            np.diff(counted.starts).tolist(),
-            np.diff(running[counted.starts]).tolist(),
-            [_json(pages) if pages else None for pages in counted.left_out],
-            strict=True,
-        )
+        # A damaged site's counts must not pass for those of the same pages, once they are fetched again.
+        pairs = zip(sources, counted.left_out, strict=True)
+        hashes = [0 if pages == DAMAGED_SITE else source.content_hash for source, pages in pairs]
+        left_out = [_json(pages) if pages else None for pages in counted.left_out]
+        parts = zip(keys, hashes, np.diff(starts).tolist(), checksums.tolist(), left_out, strict=True)
         self._db.executemany("REPLACE INTO parts VALUES (?, ?, ?, ?, ?)", parts)
-        blobs = (entries.data[start:end] for start, end in pairwise(counted.starts.tolist()))
+        blobs = (entries.data[start:end] for start, end in pairwise(starts.tolist()))
         self._db.executemany("REPLACE INTO counts VALUES (?, ?)", zip(keys, blobs, strict=True))
         if time.monotonic() > self._committed + COMMIT_SECONDS:
             self.commit()
@@ -169,6 +150,20 @@ class CountCache:
 
     def close(self) -> None:
         self._db.close()
+
+    def _number(self, words: bytes) -> NDArray[np.int32]:
+        """The numbers of these words. Those that are new are stemmed and stored."""
+        known = len(self.words)
+        numbers = self.words.number(words)
+        if len(self.words) > MAX_WORDS:
+            raise InputError(f"There are over {MAX_WORDS:,} distinct words; use --full, or --exclude some.")
+        if new := self.words.text(known):
+            stems = " ".join(self._analyzer.stem(new.decode().split())).encode()
+            self._stem_of.append(self.stems.number(stems))
+            compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+            self._query("INSERT INTO words VALUES (?, ?, ?)", known, compress(new), compress(stems))
+            self._query("UPDATE state SET words = ?", len(self.words))
+        return numbers
 
     def _query(self, sql: str, *parameters: Any) -> Iterator[Any]:
         return self._db.execute(sql, parameters)

@@ -5,9 +5,8 @@
 A word that occurs more than eight times takes several entries.
 """
 
-from enum import IntEnum
-
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 Entries = NDArray[np.uint32]
@@ -17,31 +16,32 @@ WORD_SHIFT = COUNT_BITS + 2
 MAX_COUNT = 1 << COUNT_BITS
 MAX_WORDS = 1 << (32 - WORD_SHIFT)
 TAG_MASK = (1 << WORD_SHIFT) - 1  # an entry's tag is its field and its count
+FIELDS = 3  # title, description and text
 
 
-class Field(IntEnum):
-    TITLE = 0
-    DESCRIPTION = 1
-    TEXT = 2
-
-
+@njit(cache=True, nogil=True)
 def pack(
-    starts: NDArray[np.integer], words: NDArray[np.integer], counts: NDArray[np.integer], fields: list[Field]
-) -> tuple[Entries, NDArray[np.integer]]:
-    """The entries of a CSR matrix whose rows are these fields, and where each row's entries start."""
-    tags = np.repeat(np.array(fields, np.uint32) << COUNT_BITS, np.diff(starts))
-    whole = words.astype(np.uint32) << WORD_SHIFT | tags
-    more = counts.astype(np.uint32) - 1
-    long = np.flatnonzero(more >= MAX_COUNT)
-    extra = np.repeat(long, more[long] >> COUNT_BITS)
-    entries = np.insert(whole | more & (MAX_COUNT - 1), extra, whole[extra] | (MAX_COUNT - 1))
-    return entries, starts + np.searchsorted(extra, starts)
+    counts: NDArray[np.int32], columns: NDArray[np.int32], rows: NDArray[np.int32], numbers: NDArray[np.int32]
+) -> tuple[Entries, NDArray[np.int64], Entries]:
+    """Pack a CSR matrix that has a row for each field of each part, with column c as word numbers[c].
 
-
-def renumber(entries: Entries, numbers: NDArray[np.integer]) -> Entries:
-    """The same entries, with word w as numbers[w]."""
-    shifted = numbers.astype(np.uint32) << WORD_SHIFT
-    return (shifted.take(entries >> WORD_SHIFT) | entries & TAG_MASK).astype(np.uint32, copy=False)
+    Returns the entries, where those of each part start, and their sum for each part as a checksum.
+    """
+    entries = np.empty(len(counts) + counts.sum() // MAX_COUNT, np.uint32)
+    parts = (len(rows) - 1) // FIELDS
+    starts, checksums = np.zeros(parts + 1, np.int64), np.empty(parts, np.uint32)
+    size = 0
+    for part in range(parts):
+        for field in range(FIELDS):
+            row = FIELDS * part + field
+            for i in range(rows[row], rows[row + 1]):
+                entry = numbers[np.uint32(columns[np.uint64(i)])] << WORD_SHIFT | field << COUNT_BITS
+                count = counts[np.uint64(i)]
+                while count > 0:
+                    entries[np.uint64(size)] = entry | min(count, MAX_COUNT) - 1
+                    size, count = size + 1, count - MAX_COUNT
+        starts[part + 1], checksums[part] = size, entries[starts[part] : size].sum()
+    return entries[:size], starts, checksums
 
 
 def amounts(title: int = 1, description: int = 1) -> NDArray[np.int64]:

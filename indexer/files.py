@@ -77,9 +77,8 @@ class BuildFiles:
         shape, _, dtype = np.lib.format.read_array_header_1_0(header)
         return np.frombuffer(data, dtype, offset=header.tell()).reshape(shape)
 
-    def strings(self, name: str) -> list[str]:
-        strings: list[str] = orjson.loads(memoryview(self.checked(name)))
-        return strings
+    def json(self, name: str) -> Any:
+        return orjson.loads(memoryview(self.checked(name)))
 
     def checked(self, name: str) -> mmap.mmap:
         if xxh3_64_hexdigest(self._maps[name]) != self.manifest["files"][name]["xxh3"]:
@@ -98,7 +97,7 @@ class BuildFiles:
     def _read_manifest(self) -> dict[str, Any]:
         try:
             manifest: dict[str, Any] = orjson.loads(memoryview(self._open(MANIFEST)))
-            if manifest.get("kind", "index") != self._format.noun:
+            if manifest["kind"] != self._format.noun:
                 raise StorageError(f"{self.folder} holds no {self._format.noun}; choose another folder.")
             if manifest["format"] > self._format.version:
                 raise StorageError(f"{self.folder} is from a newer odpkit; upgrade odpkit.")

@@ -20,7 +20,8 @@ _NAMES = {
     Kind.ASIDE: r"""
         comments?|commentlist|disqus|footer|contentinfo|dialog|alertdialog|consent|gdpr|onetrust|cookiebot
         |cookies?\ ?(?:banner|bar|notice|notification|law|policy|popup|message|msg|warning|alert|info|consent)
-        |related|relatedposts|recommended|recommendations?|outbrain|taboola|trending|most\ ?(?:popular|read)""",
+        |related|relatedposts|recommended|recommendations?|outbrain|taboola|trending
+        |most\ ?(?:popular|read)""",
     Kind.FRAME: r"""
         sidebar|side\ bar|complementary|rail|ads?|advert\w*|sponsored|promo|popup|modal|newsletter|subscribe
         |subscription|signup|sign\ up|login|share|sharing|sharedaddy|social|breadcrumbs?|pagination|pager

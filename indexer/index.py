@@ -52,7 +52,7 @@ class Index:
     @cached_property
     def concepts(self) -> list[str]:
         """The path of each concept, sorted."""
-        return self._files.strings("concepts.json")
+        return list(self._files.json("concepts.json"))
 
     @cached_property
     def parents(self) -> NDArray[np.int32]:
@@ -62,12 +62,12 @@ class Index:
     @cached_property
     def terms(self) -> list[str]:
         """The stems that are an attribute of some concept, sorted."""
-        return self._files.strings("terms.json")
+        return list(self._files.json("terms.json"))
 
     @cached_property
     def words(self) -> list[str]:
         """A readable word for each term."""
-        return self._files.strings("words.json")
+        return list(self._files.json("words.json"))
 
     @cached_property
     def idf(self) -> NDArray[np.float32]:

@@ -55,7 +55,7 @@ def visible_text(html: str) -> Page:
 
 def _title(tree: LexborHTMLParser) -> str:
     """Stray markup can push the title into the body, but one inside a drawing is not the page's."""
-    title = tree.head and tree.head.css_first("title") or tree.css_first("title:not(svg *)")
+    title = (tree.head and tree.head.css_first("title")) or tree.css_first("title:not(svg *)")
     return squeezed(title.text()) if title else ""
 
 

@@ -55,11 +55,11 @@ def highest(keys: Sequence[NDArray[Any]], k: int) -> NDArray[np.intp]:
     for key in keys:
         if not 0 < k < len(tied):
             break
-        values = key[tied]
+        values = key.take(tied)
         lowest = np.partition(values, -k)[-k]
-        chosen.append(tied[values > lowest])
+        chosen.append(tied.compress(values > lowest))
         k -= len(chosen[-1])
-        tied = tied[values == lowest]
+        tied = tied.compress(values == lowest)
     return np.concatenate([*chosen, tied[:k]])
 
 

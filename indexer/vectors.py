@@ -36,10 +36,10 @@ def build_vectors(
 ) -> Vectors:
     """Count each term's documents, drop rare terms, then pool, select, weight and invert.
 
-    `chunks(label)` starts a pass over the counts. The stems in `names`, which name topics, are never too rare.
+    `chunks(label)` starts a pass over the counts. The stems in the topics' `names` are never too rare.
     """
     n = int(documents.listings.sum())
-    spared = cache.stems.number(" ".join([*names, ""]).encode())
+    spared = cache.stems.number(" ".join(names).encode())
     stem_of = cache.stem_of()
     stem_df, occurrences = _frequencies(chunks("Counting"), stem_of, len(cache.stems))
 

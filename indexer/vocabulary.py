@@ -4,7 +4,7 @@ The loops avoid branches that depend on the text, since a mispredicted one costs
 Indexes are unsigned, which spares numba its test for negative ones.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
@@ -58,7 +58,7 @@ class Vocabulary:
         """The tokens that have these numbers."""
         starts, sizes = self._starts[numbers], self._starts[numbers + 1] - self._starts[numbers]
         places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-        return self._text[places].tobytes().decode().split(" ")[:-1]
+        return str(self._text[places].data, "utf-8").split(" ")[:-1]
 
     @staticmethod
     def tally(numbers: Numbers, starts: Numbers, targets: Numbers, width: int) -> tuple[Numbers, ...]:
@@ -133,7 +133,8 @@ def _number(
 ) -> int:
     """Find or add each token, and return the new size. eights[i] is data[i:i + 8] as one number."""
     for token in range(len(edges) // 2):
-        start, end = np.int64(edges[np.uint64(2 * token)]), np.int64(edges[np.uint64(2 * token + 1)])
+        start: Any = np.int64(edges[np.uint64(2 * token)])
+        end: Any = np.int64(edges[np.uint64(2 * token + 1)])
         length = end - start
         key = eights[np.uint64(start)] & FIRST_BYTES[np.uint64(min(length, 8))]
         if length > 8:

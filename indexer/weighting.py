@@ -20,7 +20,7 @@ def ltc(counts: csr_array, idf: ArrayLike) -> csr_array:
     tf = counts.data.astype(np.float32, copy=False)
     weights = np.log(np.maximum(tf, 1))
     weights += np.minimum(tf, 1)
-    weights *= np.asarray(idf, np.float32)[counts.indices]
+    weights *= np.asarray(idf, np.float32).take(counts.indices)
     vectors = csr_array((weights, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
     vectors.eliminate_zeros()
     sizes = np.diff(vectors.indptr)

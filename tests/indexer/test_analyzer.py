@@ -111,12 +111,11 @@ def test_the_compiled_vocabulary_numbers_as_a_dict_does(buffers):
 
 @given(st.lists(st.lists(st.integers(1, 100), max_size=4), min_size=3, max_size=3))
 def test_packed_entries_keep_every_count(rows):
-    starts = np.cumsum([0, *map(len, rows)])
-    words = np.array([entries.MAX_WORDS - 1 - i for row in rows for i in range(len(row))], int)
-    packed, starts = entries.pack(
-        starts, words, np.array([n for row in rows for n in row], int), [*entries.Field]
-    )
-    for row, weight, part in zip(rows, (3, 2, 1), np.split(packed, starts[1:-1]), strict=True):
-        amounts = entries.amounts(title=3, description=2)[part & entries.TAG_MASK]
-        totals = np.bincount(entries.MAX_WORDS - 1 - (part >> entries.WORD_SHIFT).astype(int), amounts)
-        assert totals.tolist() == [weight * n for n in row]
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    counts = np.array([n for row in rows for n in row], np.int32)
+    columns = np.arange(len(counts), dtype=np.int32)
+    packed, _, (checksum,) = entries.pack(counts, columns, starts, entries.MAX_WORDS - 1 - columns)
+    amounts = entries.amounts(title=3, description=2)[packed & entries.TAG_MASK]
+    totals = np.bincount(entries.MAX_WORDS - 1 - (packed >> entries.WORD_SHIFT).astype(int), amounts)
+    assert totals.tolist() == [weight * n for row, weight in zip(rows, (3, 2, 1), strict=True) for n in row]
+    assert checksum == sum(packed.tolist()) % 2**32

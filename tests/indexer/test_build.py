@@ -80,7 +80,7 @@ def test_a_refused_build_changes_nothing(kb):
 @pytest.mark.parametrize(
     ("rows", "options", "cure"),
     [
-        ([{"topic": "World/Dansk", "text": "hej"}] + FIVE_TOPICS[4:], {"min_listings": 1}, "--include"),
+        ([{"topic": "World/Dansk", "text": "hej"}, FIVE_TOPICS[4]], {"min_listings": 1}, "--include"),
         (FIVE_TOPICS, {}, "lower --min-listings"),
         (FIVE_TOPICS[:2], {"min_listings": 1, "max_depth": 1}, "raise --max-depth"),
         (FIVE_TOPICS[4:], {}, "two topics"),
