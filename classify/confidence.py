@@ -1,4 +1,4 @@
-"""From an SVM's margins to scores between 0 and 1, with one slope fitted on held-out margins (Platt, 1999)."""
+"""From an SVM's margins to scores between 0 and 1, by one slope fitted on held-out margins (Platt, 1999)."""
 
 import numpy as np
 from numpy.typing import NDArray

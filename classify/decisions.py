@@ -75,12 +75,12 @@ def learn_decision(
 def learn_thresholds(scores: Scores, Y: Labels) -> NDArray[np.float64]:
     """For each label, the cut with the best F1 on cross-validated scores (SCut; Yang, 2001).
 
-    A few examples give an erratic cut, so each is drawn towards one cut for all labels, in which every
-    label weighs the same. That one is low enough for rare labels, whose scores seldom reach zero.
+    A few examples give an erratic cut, so each is drawn towards one cut for all labels. Rare labels
+    weigh most in that one, since it is they that lean on it, and their scores seldom reach zero.
     """
     examples = Y.sum(axis=0)
     own = np.array([_best_cut(scores[:, j], Y[:, j]) for j in range(Y.shape[1])])
-    shared = _best_cut(scores.ravel(), Y.ravel(), np.tile(1 / np.maximum(examples, TRUST), len(Y)))
+    shared = _best_cut(scores.ravel(), Y.ravel(), np.tile(1 / np.maximum(examples, TRUST) ** 2, len(Y)))
     trust = (examples - 1).clip(0) / (examples - 1 + TRUST)  # a lone example is never both learned and scored
     return np.where(examples == len(Y), -np.inf, trust * own + (1 - trust) * shared)
 

@@ -29,11 +29,12 @@ EXPANSION_WEIGHT = 3.0
 SCALE = 5.0  # brings sums of cosines to about the size of an SVM's margins
 ROUNDS = 3
 TRUSTED_SHARE = 0.5
+VOTE = 0.4
 FEWEST_PER_LABEL = 20  # with fewer unlabelled documents, self-training loses more than it gains
 
 
 def read_labels(path: str | os.PathLike[str]) -> dict[str, str]:
-    """Each label's description, from a table with `label` and `description`, or lines of `label: description`."""
+    """Descriptions by label, from a table of `label` and `description`, or lines of `label: description`."""
     described: dict[str, str] = {}
     for file in members(Path(path)):
         between = r"[\t,;]" if file.suffix == ".csv" else r"\t|:\s"
@@ -117,7 +118,7 @@ def _distinctive(directions: NDArray[np.float32], common: NDArray[np.float32]) -
 
 
 def _self_trained(model: Model, seeds: list[Document], documents: list[Document]) -> Model:
-    """The descriptions stay among the examples, so no label can die out."""
+    """The descriptions stay among the examples and keep a vote, so that no label dies out or drifts."""
     from .svm import fit_svm
 
     texts, labels = [*seeds, *documents], np.eye(len(seeds), dtype=bool)
@@ -126,12 +127,13 @@ def _self_trained(model: Model, seeds: list[Document], documents: list[Document]
     featurizer, X = Featurizer.fit(
         "auto", first.index, first.settings, texts, np.zeros((len(texts), 0), bool)
     )
-    scores = prior
+    scores = vote = VOTE * prior / ((prior - prior.mean(axis=1, keepdims=True)).std() or 1)
     for _ in range(ROUNDS):
+        scores = scores - scores.mean(axis=0) / 2  # a label that suits every text a little must not take all
         trusted = _surest(scores)
         rows = np.append(np.arange(len(seeds)), len(seeds) + trusted)
         scorer = fit_svm(X[rows], np.vstack([labels, labels[scores[trusted].argmax(axis=1)]]), C=0.3)
-        scores = scorer.scores(X[len(seeds) :])
+        scores = scorer.scores(X[len(seeds) :]) + vote
     return replace(model, featurizer=featurizer, scorer=scorer, slope=USUAL_SLOPE)
 
 

@@ -88,7 +88,7 @@ def _latent_parts(
     values: NDArray[np.float64],
     weights: NDArray[np.float32],
 ) -> Iterator[tuple[str, float]]:
-    """The latent vector is a scaled sum of term vectors, so its product with the weights is a sum over terms."""
+    """The latent vector is a scaled sum of term vectors, so its part of the margin splits by term."""
     terms, index = latent.terms([document]), latent.index
     vectors = terms.data[:, None] * latent.vectors[terms.indices][:, dimensions]
     parts = vectors @ weights * (np.linalg.norm(values) / np.linalg.norm(vectors.sum(axis=0)))

@@ -40,11 +40,11 @@ class Pieces:
     title_weight: float = 2.0
 
     def __call__(self, documents: Sequence[Document]) -> Block:
-        counts, words = EVERY_WORD._by_word(_fields(documents))
+        counts, words = EVERY_WORD.by_word(_fields(documents))
         pieces = [pieces_of(word) for word in words]
         numbers: dict[str, int] = {}
         columns = [numbers.setdefault(piece, len(numbers)) for each in pieces for piece in each]
-        rows = np.repeat(np.arange(len(words)), [*map(len, pieces)]) if words else []
+        rows = np.repeat(np.arange(len(words)), np.array([*map(len, pieces)], int))
         has_piece = grouping(rows, len(words)) @ grouping(columns, len(numbers)).T
         return Block([*numbers], _by_document(counts, self.title_weight) @ has_piece)
 
@@ -99,7 +99,8 @@ class Concepts:
 
         Text is tokenized once, by sentence; the larger contexts are sums of those rows.
         """
-        texts, owner, weight, sentence_texts, paragraph_of = [], [], [], [], []
+        texts: list[str] = []
+        owner, weight, sentence_texts, paragraph_of = [], [], [], []
         for row, document in enumerate(documents):
             title = [(document.title, self.title_weight)] if document.title else []
             for text, times in title + [(each, 1.0) for each in paragraphs(document.text)]:

@@ -78,7 +78,7 @@ class Model:
             chosen &= scores >= (min_score or 0)
             for row, document in enumerate(documents):
                 row_scores = scores[row].tolist()
-                best = sorted(chosen[row].nonzero()[0].tolist(), key=lambda j: -row_scores[j])  # noqa: B023
+                best = sorted(chosen[row].nonzero()[0].tolist(), key=lambda j: -row_scores[j])
                 yield Prediction(
                     document.id,
                     [self.labels[j] for j in best],
@@ -99,7 +99,7 @@ class Model:
         return Explainer(self.featurizer)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write arrays, JSON and the model's own copy of its index. A model already there is replaced at once."""
+        """Write arrays, JSON and the model's own copy of its index. An older model is replaced atomically."""
         home = Path(folder)
         self.check_destination(home)
         contents = {
@@ -137,7 +137,7 @@ class Model:
         files = BuildFiles(build, FORMAT)
         return cls(
             files.manifest["labels"],
-            Featurizer.from_json(files.strings("features.json"), build / "index"),
+            Featurizer.from_json(files.json("features.json"), build / "index"),
             LinearScorer(files.array("weights.npy"), files.array("bias.npy")),
             Decision(files.array("thresholds.npy"), files.manifest["at_least_one"]),
             files.manifest["slope"],

@@ -47,13 +47,12 @@ class PaperFeatures:
             yield FeatureSpace((Bag.learn(blocks, keep, self.settings.weighting),))
 
     def _frequent(self, block: Block) -> NDArray[np.int64]:
-        """The features in at least 3 documents, unless that leaves a fifth of the documents with none."""
+        """The features in at least 3 documents, unless the rest are a fifth of all that documents hold."""
         if self.settings.min_documents:
             return block.frequent(self.settings.min_documents)
         df = block.document_frequency()
         useful = (df >= MIN_DOCUMENTS) & (df < block.counts.shape[0])
-        emptied = np.count_nonzero(block.counts.sum(axis=1)) - np.count_nonzero(block.counts @ useful)
-        return block.frequent(1 if 5 * emptied >= block.counts.shape[0] else MIN_DOCUMENTS)
+        return block.frequent(1 if 5 * df[~useful].sum() >= df.sum() else MIN_DOCUMENTS)
 
 
 def rank_features(

@@ -1,5 +1,8 @@
 """Rocchio's classifier, and the Parameterized Rocchio Classifier (PRC) of Moschitti (2003)."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -32,15 +35,18 @@ def estimate_rho(X: sparse.csr_array, Y: Labels, seed: int = 0) -> Weights:
     Values that tie count equally. A label that no sample could both learn and test gets ρ = 1.
     """
     X, groups, random = X.astype(np.float32), duplicate_rows(X), np.random.default_rng(seed)
-    winners: list[list[float]] = [[] for _ in range(Y.shape[1])]
-    for _ in range(SAMPLES):
-        held = hold_out(Y, groups, HELD_OUT, random)
-        positive, negative = centroids(X[~held], Y[~held])
-        columns, truth = X[held].tocsc(), Y[held]
+
+    def winners(held: Labels) -> Weights:
+        positive, negative = map(np.asfortranarray, centroids(X[~held], Y[~held]))
+        columns, truth, best = X[held].tocsc(), Y[held], np.full(Y.shape[1], np.nan, np.float32)
         for label in np.flatnonzero(truth.any(axis=0) & Y[~held].any(axis=0)):
             hits = _hits_by_rho(columns, truth[:, label], positive[:, label], negative[:, label])
-            winners[label].append(RHOS[hits == hits.max()].mean())
-    return np.array([np.mean(each or 1.0) for each in winners], dtype=np.float32)
+            best[label] = RHOS[hits == hits.max()].mean()
+        return best
+
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as threads:
+        found = list(threads.map(winners, (hold_out(Y, groups, HELD_OUT, random) for _ in range(SAMPLES))))
+    return np.asarray(np.ma.masked_invalid(found).mean(axis=0).filled(1), np.float32)
 
 
 def _hits_by_rho(

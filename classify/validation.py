@@ -15,7 +15,7 @@ MAX_DOCUMENTS = 3000
 MAX_LABELS = 24
 MARGIN = 0.1  # over √documents: the gain that is not mere chance
 
-#: From the blocks and labels of some documents, and the blocks of others: the vectors of both, for each candidate.
+#: (training blocks, their labels, held-out blocks) → for each candidate, the vectors of both sides.
 Candidates = Callable[[Blocks, Labels, Blocks], Iterable[tuple[sparse.csr_array, sparse.csr_array]]]
 
 

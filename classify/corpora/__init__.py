@@ -1,0 +1,1 @@
+"""Readers of the public corpora, and of users' tables and folders."""

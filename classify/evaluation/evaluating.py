@@ -6,11 +6,11 @@ from os import PathLike
 from typing import Any
 
 from crawler import InputError
-from indexer import Index
 
 from ..corpora.loading import load_corpus
 from ..corpora.settings import CorpusSettings
 from ..corpus import Corpus
+from ..featurizer import KnowledgeBase, open_index
 from ..settings import FeatureSettings
 from .results import Evaluation
 from .settings import EvaluationSettings
@@ -23,7 +23,7 @@ Path = str | PathLike[str]
 
 
 def evaluate(
-    corpus: Corpus | Path, kb: Index | Path | None = None, *, test: Path | None = None, **options: Any
+    corpus: Corpus | Path, kb: KnowledgeBase = None, *, test: Path | None = None, **options: Any
 ) -> Evaluation:
     """Measure each feature set with each classifier, and compare it with the first feature set.
 
@@ -45,10 +45,6 @@ def evaluate(
         for features in dict.fromkeys(settings.features)
     ]
     return Workbench(open_index(kb)).evaluate(corpus, variants, settings, feature_options)
-
-
-def open_index(kb: Index | Path | None) -> Index | None:
-    return kb if kb is None or isinstance(kb, Index) else Index.open(kb)
 
 
 def _keeping_the_split(settings: EvaluationSettings) -> EvaluationSettings:

@@ -6,16 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from crawler import InputError
-from indexer import Index
 
 from ..cache import open_cache
 from ..corpora.loading import load_corpus
 from ..corpora.settings import CorpusSettings
 from ..corpus import Corpus
-from ..evaluation.evaluating import Path, open_index
+from ..evaluation.evaluating import Path
 from ..evaluation.settings import EvaluationSettings
 from ..evaluation.trials import Variant
 from ..evaluation.workbench import Workbench
+from ..featurizer import KnowledgeBase, open_index
 from ..linguistic.names import needs_tagger
 from ..settings import FeatureSettings
 from .catalog import find_experiment
@@ -29,7 +29,7 @@ PROTOCOL = {"folds", "per_class", "repeats", "test_share"}
 def run_experiment(
     experiment: Experiment | str,
     *corpora: Corpus | Path,
-    kb: Index | Path | None = None,
+    kb: KnowledgeBase = None,
     variants: Sequence[str] = (),
     fresh: bool = False,
     **options: Any,

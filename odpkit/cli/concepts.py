@@ -1,5 +1,3 @@
-"""odpkit concepts"""
-
 from collections.abc import Iterable
 from typing import Any
 

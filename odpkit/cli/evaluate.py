@@ -8,14 +8,14 @@ import odpkit
 from classify import CorpusSettings, EvaluationSettings, FeatureSettings
 
 from .exhibits import command_line, print_exhibits, report_option
-from .options import json_option, options_from
+from .options import json_option, kb_option, options_from
 from .output import print_json
 
 
 @click.command("evaluate")
 @click.argument("corpus")
 @click.option("--test", metavar="CORPUS", help="Test on this corpus, and train on all of the other.")
-@click.option("--kb", metavar="KB", help="The knowledge base that concepts come from.")
+@kb_option
 @options_from(EvaluationSettings)
 @options_from(FeatureSettings)
 @options_from(CorpusSettings)

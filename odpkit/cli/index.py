@@ -1,5 +1,3 @@
-"""odpkit index"""
-
 from typing import Any
 
 import click

@@ -1,5 +1,3 @@
-"""odpkit relate"""
-
 import sys
 
 import click

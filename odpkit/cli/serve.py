@@ -1,5 +1,3 @@
-"""odpkit serve"""
-
 from typing import Any
 
 import click

@@ -99,7 +99,8 @@ def _named_below(store: Store, parent: str, name: str) -> list[str]:
     if found := existing(f"{parent}/{name}"):
         return found
     letters = store.connection.execute(
-        "SELECT path FROM topics WHERE path > ?1 || '/' AND path < ?1 || '0' AND length(path) = length(?1) + 2",
+        "SELECT path FROM topics WHERE path > ?1 || '/' AND path < ?1 || '0'"
+        " AND length(path) = length(?1) + 2",
         [parent],
     )
     return [topic for (letter,) in letters.fetchall() for topic in _named_below(store, letter, name)]

@@ -61,7 +61,7 @@ def test_without_matplotlib_only_the_plots_are_lost(monkeypatch, caplog, corpus,
 
 
 def test_the_command_prints_json_and_writes_the_report(odpkit, tmp_path):
-    table = topical.write_table(tmp_path / "c.jsonl", topical.documents(30))
+    table = topical.write_table(tmp_path / "c.jsonl", topical.documents(90))
     options = ["--features", "words", "--classifier", "svm", "--classifier", "rocchio", "--folds", 3]
     output = odpkit("evaluate", table, *options, "--json", "--report", tmp_path / "r.html")
     results = json.loads(output.stdout)["results"]
