@@ -49,7 +49,7 @@ def start(listings: int = 3_000_000) -> None:
         port = web.ports["alive"]
         with crawler.Store(web.folder / "kb", create=True) as store:
             store.connection.executescript(f"""BEGIN;
-                INSERT INTO sources (name, kind, digest, imported_at) VALUES ('generated', 'odp', '', '');
+                INSERT INTO sources VALUES (1, 'generated', 'odp', '', '', {listings}, '');
                 {count} INSERT INTO topics (path) SELECT printf('Top/%s/Subject_%d/Field_%d/Topic_%d',
                     iif(i % 5 < 2, 'World', 'Arts'), i / 5000, i / 50, i) FROM n LIMIT {topics};
                 {count} INSERT INTO hosts (name) SELECT printf('127.%d.%d.%d:{port}',

@@ -15,9 +15,6 @@ TARGETS = {"scrapy": 8, "crawlee": 3}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sites", type=int, default=2000)
-    parser.add_argument(
-        "--peers", default=sys.executable, help="a Python that has scrapy, crawlee and zstandard"
-    )
     arguments = parser.parse_args()
     with serve(distinct=arguments.sites) as web:
         urls = [web.url(number) for number in range(arguments.sites)]
@@ -29,7 +26,7 @@ def main() -> None:
         (web.folder / "urls").write_text("\n".join(urls))
         for peer in TARGETS:
             script = Path(__file__).with_name("crawl_peers.py")
-            run = measure([arguments.peers, "-P", script, peer, "urls", f"{peer}.db"], cwd=web.folder)
+            run = measure([sys.executable, "-P", script, peer, "urls", f"{peer}.db"], cwd=web.folder)
             runs[peer] = run, int(run.stdout.split()[-1])
     rates = {name: pages / run.seconds for name, (run, pages) in runs.items()}
     rows = []

@@ -1,11 +1,13 @@
 """What every benchmark needs: a measured command, the real data, and a table of results."""
 
+import json
+import lzma
 import os
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +62,19 @@ def data_folder() -> Path:
     if not os.environ.get("ODPKIT_DATA"):
         raise SystemExit("Set ODPKIT_DATA to the folder that holds knowledge/, corpora/ and web/.")
     return Path(os.environ["ODPKIT_DATA"])
+
+
+def records(pattern: str) -> Iterator[dict[str, Any]]:
+    """The lines of the real data's files, such as "web/articles"."""
+    for path in sorted(data_folder().glob(f"{pattern}.jsonl.xz")):
+        with lzma.open(path) as lines:
+            yield from map(json.loads, lines)
+
+
+def write_lines(path: Path, rows: Iterable[dict[str, Any]]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return path
 
 
 def report(rows: Iterable[Sequence[Any]], headers: Sequence[str] = ("What", "Measured", "Target")) -> None:

@@ -18,7 +18,11 @@ def text_of(record):
         return " ".join(record.get(field) or "" for field in ("title", "description", "text"))
     from resiliparse.extract.html2text import extract_plain_text
 
-    return "\n".join(extract_plain_text(page, main_content=True) for page in record["pages"])[:50_000]
+    text = ""
+    for page in record["pages"]:
+        if len(text) < 50_000:  # as odpkit does
+            text += extract_plain_text(page, main_content=True) + "\n"
+    return text[:50_000]
 
 
 def main(source, folder):

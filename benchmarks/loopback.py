@@ -26,7 +26,8 @@ load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
 daemon off; worker_processes 1; pid {folder}/pid; error_log {folder}/errors crit; worker_rlimit_nofile 16000;
 events {{ worker_connections 15000; }}
 http {{
-  log_format site http://$server_addr:$server_port/; access_log {log}; default_type text/html; types {{ text/html html; text/plain txt; }}
+  log_format site http://$server_addr:$server_port/; access_log {log};
+  default_type text/html; types {{ text/html html; text/plain txt; }}
   open_file_cache max=5000; keepalive_timeout 30; sendfile on; tcp_nopush on;
   map_hash_max_size 65536; map_hash_bucket_size 256;
   map $server_addr $home {{ default /index.html; {homes} }}
@@ -51,7 +52,7 @@ class Web:
 
     def url(self, number: int, fate: str = "alive") -> str:
         """A site's URL. Its fate may also be "reset", "stall", or "refused"."""
-        return f"http://{_address(number)}:{self.ports[fate]}/"
+        return f"http://{address(number)}:{self.ports[fate]}/"
 
     def knowledge_base(self, name: str, urls: list[str]) -> Path:
         table = self.folder / f"{name}.tsv"
@@ -61,7 +62,7 @@ class Web:
         return self.folder / name
 
 
-def _address(number: int) -> str:
+def address(number: int) -> str:
     return f"127.{100 + number // 62_500}.{number // 250 % 250}.{number % 250 + 1}"
 
 
@@ -71,7 +72,7 @@ def _home_pages(manual: str) -> list[Path]:
     return [each for each in pages if len(set(re.findall(rb'href="([\w/-]+\.html)', each.read_bytes()))) >= 4]
 
 
-def _loopback_socket() -> socket.socket:
+def loopback_socket() -> socket.socket:
     """One socket for every 127.x address, which no other interface can reach (Linux only)."""
     bound = socket.socket()
     bound.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
@@ -87,7 +88,7 @@ def serve(*, distinct: int = 2000, latency: float = 0, manuals=("PostgreSQL",), 
     starts = [starts[number * 7919 % len(starts)] for number in range(distinct)]
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         sockets = {
-            fate: stack.enter_context(_loopback_socket()) for fate in ("alive", "reset", "stall", "refused")
+            fate: stack.enter_context(loopback_socket()) for fate in ("alive", "reset", "stall", "refused")
         }
         ports = {fate: each.getsockname()[1] for fate, each in sockets.items()}
         del sockets["refused"]
@@ -99,8 +100,8 @@ def serve(*, distinct: int = 2000, latency: float = 0, manuals=("PostgreSQL",), 
             **ports,
             log=f"{folder}/requests site" if log else "off",
             postgresql=MANUALS["PostgreSQL"],
-            homes="".join(f"{_address(n)} /{page.name};\n" for n, (_, page) in enumerate(starts)),
-            roots="".join(f"{_address(n)} {MANUALS[manual]};\n" for n, (manual, _) in enumerate(starts)),
+            homes="".join(f"{address(n)} /{page.name};\n" for n, (_, page) in enumerate(starts)),
+            roots="".join(f"{address(n)} {MANUALS[manual]};\n" for n, (manual, _) in enumerate(starts)),
             serve=f"echo_sleep {latency}; echo_exec @file; }} location @file {{ {files}"
             if latency
             else files,

@@ -1,0 +1,120 @@
+"""The whole `index` command beside bm25s: `python -m benchmarks.index_speed [text] [html] [scale]`."""
+
+import random
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from crawler import Store, import_catalog
+from indexer import index_status
+
+from . import generated_catalog
+from .harness import Run, measure, odpkit, records, report, write_lines
+from .loopback import MANUALS
+
+HEADERS = "Indexer", "Seconds", "MB/s", "CPU seconds", "Peak MB", "Lead", "Lead for each CPU second"
+HTML_SITES = 3000
+
+
+def bm25s(table: Path) -> Run:
+    return measure([sys.executable, Path(__file__).with_name("index_peer.py"), table, f"{table}.bm25s"])
+
+
+def index(kb: Path, *options) -> Run:
+    return odpkit("index", kb, "--full", "--reset", *options)
+
+
+def compare(title: str, size: int, kb: Path, peer: str, theirs: Run) -> None:
+    index(kb)  # compiles the loops, if this is odpkit's first run
+    ways = [("--latent", "0"), ("--latent", "0", "--workers", "1"), ()]
+    runs = {f"`{' '.join(['index', *way])}`": index(kb, *way) for way in ways} | {peer: theirs}
+    rows = [
+        (
+            name,
+            f"{run.seconds:.1f}",
+            f"{size / run.seconds / 1e6:.0f}",
+            f"{run.cpu_seconds:.1f}",
+            f"{run.peak_mb:,.0f}",
+            f"{theirs.seconds / run.seconds:.1f}x",
+            f"{theirs.cpu_seconds / run.cpu_seconds:.1f}x",
+        )
+        for name, run in runs.items()
+    ]
+    print(f"{title}, {size / 1e6:,.0f} MB:\n")
+    report(rows, HEADERS)
+
+
+@cache
+def reference(folder: Path) -> tuple[Path, Run]:
+    table = write_lines(folder / "reference.jsonl", records("knowledge/*"))
+    return table, bm25s(table)
+
+
+def text(folder: Path) -> None:
+    table, theirs = reference(folder)
+    import_catalog(folder / "text", table)
+    compare(
+        "The reference knowledge base (target: 5x)", table.stat().st_size, folder / "text", "bm25s", theirs
+    )
+    print(f"With nothing changed: {odpkit('index', folder / 'text').seconds:.2f} s.\n")
+
+
+def html(folder: Path) -> None:
+    """Sites of ten real pages each, drawn at random."""
+    pools = {
+        "Two manuals": [
+            page.read_text() for manual in MANUALS.values() for page in sorted(manual.rglob("*.html"))
+        ],
+        "News and home pages": [
+            each["html"] for each in (*records("web/articles"), *records("web/odp-html*"))
+        ],
+    }
+    for number, (name, pool) in enumerate(pools.items()):
+        chance, kb = random.Random(0), folder / f"html{number}"
+        sites = [chance.sample(pool, 10) for _ in range(HTML_SITES)]
+        listings = ({"topic": f"T{n % 20}/T{n % 500}", "url": f"http://{n}.test/"} for n in range(len(sites)))
+        import_catalog(kb, write_lines(folder / "sites.jsonl", listings))
+        with Store(kb) as store, store.transaction() as db:
+            for site, pages in enumerate(sites, 1):
+                generated_catalog.save_pages(db, site, [page.encode() for page in pages])
+        table = write_lines(folder / "pages.jsonl", ({"pages": pages} for pages in sites))
+        size = sum(len(page) for pages in sites for page in pages)
+        compare(f"{name} (target: 3x)", size, kb, "resiliparse, bm25s", bm25s(table))
+
+
+def scale(folder: Path) -> None:
+    """Up to a tenth of the Open Directory, against bm25s's rate on the reference text."""
+    table, theirs = reference(folder)
+    rate, rows = table.stat().st_size / theirs.seconds, []
+    for sites in (70_000, 280_000):
+        kb = folder / f"sites{sites}"
+        size = generated_catalog.generate(kb, sites)
+        runs = {"Full build": odpkit("index", kb, "--latent", 0)}
+        generated_catalog.refresh(kb, 0.01)
+        runs["1% of the sites changed"] = odpkit("index", kb)
+        runs["Nothing changed"] = odpkit("index", kb)
+        runs["Then with `--latent 300`"] = odpkit("index", kb, "--latent", 300)
+        for name, run in runs.items():
+            lead = f"{size / rate / run.seconds:,.0f}x"
+            rows.append(
+                (f"{sites:,}", f"{size / 1e9:.2f}", name, f"{run.seconds:.1f}", f"{run.peak_mb:,.0f}", lead)
+            )
+        cached = (kb / "index" / "counts.db").stat().st_size
+        built = sum(path.stat().st_size for path in kb.glob("index/build-*/*"))
+        status = index_status(kb)
+        print(
+            f"{sites:,} sites: {status['concepts']:,} concepts, {status['terms']:,} terms; "
+            f"cached counts {cached / 1e6:,.0f} MB, index {built / 1e6:,.0f} MB."
+        )
+        shutil.rmtree(kb)
+    print(f"bm25s ran at {rate / 1e6:.1f} MB/s. Targets: under 3,000 MB; 25x for the change of 1%.\n")
+    report(rows, ("Sites", "GB of text", "Run", "Seconds", "Peak MB", "Lead over a bm25s rebuild"))
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        for part in (text, html, scale):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part(Path(scratch))
