@@ -8,7 +8,8 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 def decode_html(body: bytes, content_type: str | None = None) -> str:
-    return html_to_unicode(content_type, body)[1]
+    cut_in_meta = body[-5:].lower() == b"<meta"  # on which frostwork 0.2.2, under w3lib, panics
+    return html_to_unicode(content_type, body + b" " * cut_in_meta)[1]
 
 
 def text_encoding(data: bytes) -> str:

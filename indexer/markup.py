@@ -43,14 +43,18 @@ def extract_text(html: str) -> Page:
         outline = outline_of(tree, furniture_test(tree, trusting=False))
         more = _main_blocks(outline)
         if not blocks or sum(map(len, more)) > 3 * _THIN:
-            blocks = more or [text for text, _, _ in outline.blocks]
+            blocks = more or [text for text, _, _ in outline.blocks] or _main_blocks(_everything(tree))
     return Page(_title(tree), blocks)
 
 
 def visible_text(html: str) -> Page:
     """All of a page's text, boilerplate included."""
     tree = parse_html(html)
-    return Page(_title(tree), [text for text, _, _ in outline_of(tree, lambda _: False).blocks])
+    return Page(_title(tree), [text for text, _, _ in _everything(tree).blocks])
+
+
+def _everything(tree: LexborHTMLParser) -> Outline:
+    return outline_of(tree, lambda _: False)
 
 
 def _title(tree: LexborHTMLParser) -> str:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import topical
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -32,6 +34,17 @@ def odpkit():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def topical_index(tmp_path_factory):
+    """Of a knowledge base of three topics, which tests must not change."""
+    return topical.knowledge_base(tmp_path_factory.mktemp("topical"))
+
+
+@pytest.fixture(scope="session")
+def kb(topical_index):
+    return topical_index.folder.parents[1]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,12 +5,6 @@ import pytest
 from classify import FeatureSettings
 from classify.feature_sets import feature_set
 from crawler import MissingExtraError
-from tests import topical
-
-
-@pytest.fixture(scope="session")
-def topical_index(tmp_path_factory):
-    return topical.knowledge_base(tmp_path_factory.mktemp("topical"))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,76 @@
+"""The pages here are model-written."""
+
+import lzma
+
+import orjson
+import pytest
+
+from crawler import StoredPage, junk_kind
+from indexer.language import is_foreign
+from indexer.noise import MAX_SITE_CHARACTERS, meta_document
+
+ENGLISH = "The club meets on the first Monday of each month, and all who keep bees are welcome to join us."
+ITALIAN = (
+    "Il circolo si riunisce il primo lunedì di ogni mese, e tutti quelli che hanno delle api sono con noi."
+)
+
+
+def site(*pages):
+    return [StoredPage(f"/{number}", "text/html", page.encode()) for number, page in enumerate(pages)]
+
+
+@pytest.mark.parametrize(
+    ("html", "kind"),
+    [
+        ("<title>bees.example is for sale</title><p>Make an offer today.", "parked"),
+        ("<h1>bees.example</h1><p>This domain has expired. Renew it now.", "parked"),
+        ("<title>Welcome to nginx!</title><p>The web server is working.", "parked"),
+        ("<title>Page not found - Bee Club</title><p>Try the search box.", "soft_404"),
+        ("<p>Sorry, the page you requested could not be found.", "soft_404"),
+        ("<title>Just a moment...</title><p>Enable JavaScript and cookies to continue", "challenge"),
+        ("<p>Please verify that you are a human.", "challenge"),
+        ("<h1>How to sell a domain</h1><p>A sign that says this domain is for sale helps.", None),
+        ("<h1>What a 404 error means</h1><p>A server sends it when a page is not found.", None),
+        ("<h1>Cars for sale</h1><p>Our cars are parked behind the shop.", None),
+        (f"<h1>Page not found</h1><p>{'A novel about a lost manuscript. ' * 100}", None),
+    ],
+)
+def test_junk_is_told_from_pages_that_talk_about_it(html, kind):
+    assert junk_kind(html) == kind
+
+
+def test_no_real_article_is_noise(shared_data):
+    with lzma.open(shared_data / "web" / "articles.jsonl.xz") as lines:
+        assert [junk_kind(orjson.loads(line)["html"]) for line in lines] == [None] * 98
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "foreign"),
+    [
+        (ENGLISH, "en", False),
+        (ENGLISH, "it", True),
+        (ITALIAN, "en", True),
+        (ITALIAN, "it", False),
+        ("Клуб собирается в первый понедельник каждого месяца.", "en", True),
+        ("Honey 500g 4.50 Beeswax candles 2.00 Propolis tincture 7.25", "en", False),
+        ("", "en", False),
+    ],
+)
+def test_it_takes_evidence_to_be_foreign(text, language, foreign):
+    assert is_foreign(text, language) == foreign
+
+
+def test_a_site_counts_a_repeated_block_once_and_names_what_it_leaves_out():
+    pages = site(
+        f"<p>{ENGLISH}<p>Hives", f"<p>{ENGLISH}<p>Smokers", f"<p>{ITALIAN}", "<h1>404 Not Found</h1>"
+    )
+    text, left_out = meta_document(pages, "en")
+    assert text.split("\n") == [ENGLISH, "Hives", "Smokers"]
+    assert left_out == [("/2", "other_language"), ("/3", "soft_404")]
+    assert meta_document(pages, "en", filtered=False)[0].count(ENGLISH) == 2
+
+
+def test_a_site_is_cut_between_words():
+    text, _ = meta_document(site(*(f"<p>{number} {'the beekeeper ' * 2000}" for number in range(5))), "en")
+    assert MAX_SITE_CHARACTERS - 10 < len(text) <= MAX_SITE_CHARACTERS
+    assert text.split()[-1] in ("the", "beekeeper")
