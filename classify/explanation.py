@@ -15,6 +15,7 @@ from .extractors import Latent, Words, pieces_of
 from .featurizer import Featurizer
 
 MOST_REASONS = 8
+SLIGHT = 0.05  # of the largest part; smaller ones are noise
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class Explainer:
         reasons = []
         for kind, credit in self.credit(document, vector, weights).items():
             best = sorted(credit.items(), key=lambda item: -item[1])[:MOST_REASONS]
-            reasons += [Reason(kind, name, round(float(weight), 4)) for name, weight in best if weight > 5e-5]
-        return reasons
+            reasons += [Reason(kind, name, round(float(weight), 4)) for name, weight in best]
+        least = SLIGHT * max((each.weight for each in reasons), default=0)
+        return [each for each in reasons if each.weight > max(least, 0)]
 
     def credit(
         self, document: Document, vector: sparse.csr_array, weights: NDArray[np.float32]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler import Settings, option
+from crawler import LANGUAGES, Settings, option
 
 RESOLUTIONS = ("words", "windows", "sentences", "paragraphs", "document")
 PAPER_CONTEXTS = ("words", "sentences", "paragraphs", "document")
@@ -12,7 +12,12 @@ PAPER_CONTEXTS = ("words", "sentences", "paragraphs", "document")
 class FeatureSettings(Settings):
     """The defaults are those of Gabrilovich and Markovitch, section 5.2."""
 
-    language: str | None = option(None, "Language of the documents; by default the knowledge base's, or en.")
+    language: str | None = option(
+        None,
+        "Language of the documents; by default the knowledge base's, or en.",
+        choices=LANGUAGES,
+        metavar="CODE",
+    )
     under: tuple[str, ...] = option((), "Use only the concepts of this branch.", metavar="TOPIC")
     contexts: tuple[str, ...] = option(
         (), "Resolution at which text is matched; by default all but windows.", choices=RESOLUTIONS

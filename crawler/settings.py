@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from .errors import InputError
@@ -29,7 +30,7 @@ def flag_of(name: str) -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    """Checks each field against the limits that `option` gave it."""
+    """Checks each field against the limits that `option` gave it. A choice may be typed in any case."""
 
     @classmethod
     def of(cls, **options: Any) -> Self:
@@ -46,21 +47,21 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            value = getattr(self, each.name)
+            value, checked = getattr(self, each.name), partial(_checked, flag_of(each.name), **each.metadata)
             if isinstance(each.default, tuple):
-                value = (value,) if isinstance(value, str) else tuple(value or ())
-                object.__setattr__(self, each.name, value)
-            for item in value if isinstance(value, tuple) else (value,):
-                if item is not None and each.metadata:
-                    _check(flag_of(each.name), item, **each.metadata)
+                value = tuple(map(checked, (value,) if isinstance(value, str) else value or ()))
+            elif value is not None:
+                value = checked(value)
+            object.__setattr__(self, each.name, value)
 
 
-def _check(
+def _checked(
     flag: str, value: Any, minimum: float | None, maximum: float | None, choices: tuple[str, ...], **_: Any
-) -> None:
+) -> Any:
     if minimum is not None and not value >= minimum:
         raise InputError(f"{flag} must be at least {minimum}, not {value}.")
     if maximum is not None and not value <= maximum:
         raise InputError(f"{flag} must be at most {maximum}, not {value}.")
-    if choices and value not in choices:
+    if choices and str(value).lower() not in choices:
         raise InputError(f"{flag} cannot be {value!r}; choose from {', '.join(choices)}.")
+    return value.lower() if choices else value

@@ -45,7 +45,8 @@ def parse_html(html: str) -> LexborHTMLParser:
 def _plainly_harmless(html: bytes) -> bool:
     data = np.frombuffer(html, np.uint8)
     seconds = data[1:][np.flatnonzero(data[:-1] == ord("<"))]
-    return len(seconds) <= _FEW_TAGS and len(seconds) - 2 * np.count_nonzero(seconds == ord("/")) <= _FEW_OPEN
+    closing = int(np.count_nonzero(seconds == ord("/")))
+    return len(seconds) <= _FEW_TAGS and len(seconds) - 2 * closing <= _FEW_OPEN
 
 
 def _too_deep(html: bytes) -> bool:

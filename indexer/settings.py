@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler import Settings, option
+from crawler import LANGUAGES, Settings, option
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,9 @@ class IndexSettings(Settings):
     )
     include: tuple[str, ...] = option((), "Keep a branch that would be dropped.", metavar="TOPIC")
     exclude: tuple[str, ...] = option((), "Drop a branch.", metavar="TOPIC")
-    language: str | None = option(None, "Change the knowledge base's language.", metavar="CODE")
+    language: str | None = option(
+        None, "Change the knowledge base's language.", choices=LANGUAGES, metavar="CODE"
+    )
     noise_filter: bool = option(True, "Leave out boilerplate, and parked, error and foreign pages.")
     min_documents: int | None = option(
         None, "Drop terms that fewer documents hold.  [default: 5; less under 1,000 listings]", minimum=1

@@ -32,7 +32,7 @@ def dask_executor(address: str, *, patience: float = 120) -> Executor:
         import distributed
     except ImportError:
         raise MissingExtraError(
-            "--scheduler needs Dask; install it with `pip install odpkit[cluster]`."
+            "--scheduler needs Dask; install it with `pip install 'odpkit[cluster]'`."
         ) from None
     try:
         connect: Any = distributed.Client

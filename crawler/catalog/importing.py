@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from ..branches import LANGUAGES
 from ..errors import InputError, StorageError
 from ..store import Store
 from .editions import Source, known_sources, new_name, older_edition, same_source
@@ -63,8 +62,6 @@ def _check(kb: Path, sources: Sequence[str | os.PathLike[str]], settings: Import
         raise InputError(f"{kb} is a file; the knowledge base's folder comes first, then the sources.")
     if settings.name is not None and len(sources) > 1:
         raise InputError("--name names one source; import the others with another command.")
-    if settings.language not in (None, *LANGUAGES):
-        raise InputError(f"--language cannot be {settings.language!r}; choose from {', '.join(LANGUAGES)}.")
     for source in sources:
         if kb.resolve().is_relative_to(Path(source).resolve()):
             raise InputError(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..branches import LANGUAGES
 from ..settings import option
 from ..table_settings import TableSettings
 
@@ -11,5 +12,8 @@ class ImportSettings(TableSettings):
     replace: bool = option(False, "Bring an imported source up to this newer edition of it.")
     name: str | None = option(None, "The source to add or replace, where the file leaves that in doubt.")
     language: str | None = option(
-        None, "The knowledge base's language from now on, such as it or de.  [default: en]", metavar="CODE"
+        None,
+        "The knowledge base's language from now on, such as it or de.  [default: en]",
+        choices=LANGUAGES,
+        metavar="CODE",
     )

@@ -43,6 +43,9 @@ class Odpkit(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
+        except click.UsageError as error:
+            command = (error.ctx or ctx).command_path
+            raise click.ClickException(f"{error.format_message()} See `{command} --help`.") from error
         except (OdpkitError, OSError, sqlite3.Error) as error:
             raise click.ClickException(str(error)) from error
 

@@ -9,7 +9,7 @@ from .options import json_option, options_from
 from .output import print_json
 
 
-@click.command("predict")
+@click.command("predict", short_help="Label documents with a trained model.")
 @click.argument("model")
 @click.argument("file")
 @click.option("--min-score", type=float, metavar="X", help="Leave out labels that score under X (0 to 1).")

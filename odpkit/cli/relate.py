@@ -9,7 +9,7 @@ from .options import json_option
 from .output import print_json
 
 
-@click.command("relate")
+@click.command("relate", short_help="Show how related two texts are.")
 @click.argument("kb")
 @click.argument("texts", nargs=2, metavar="TEXT TEXT")
 @click.option("-k", type=int, default=10, show_default=True, help="The most shared concepts to show.")

@@ -8,7 +8,7 @@ from classify import CorpusSettings, FeatureSettings
 from .options import features_option, kb_option, options_from
 
 
-@click.command("train")
+@click.command("train", short_help="Train a classifier on examples, or on label names alone.")
 @click.argument("corpus", required=False)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The folder to save the model in.")
 @kb_option

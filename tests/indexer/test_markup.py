@@ -98,7 +98,8 @@ def test_real_articles_come_out_whole_and_clean(shared_data):
 def test_real_home_pages_keep_their_prose(shared_data):
     kept = []
     for page in real_pages(shared_data, "odp-html-2015"):
-        assert (blocks := extract_text(page["html"]).blocks)
+        blocks = extract_text(page["html"]).blocks
+        assert blocks
         kept += [block in blocks for block in visible_text(page["html"]).blocks if len(block) > 150]
     assert sum(kept) > 0.9 * len(kept)
 

@@ -1,0 +1,54 @@
+"""What each released format stored must open, whole, for ever.
+
+Each archive in released/ is the demo's model-written knowledge base, a model, and the answers that they gave.
+For a new format, add one with `python -m tests.test_released NAME`; never change an old one.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import crawler
+import indexer
+from classify import Model, load_corpus
+from odpkit import run_demo
+
+RELEASED = Path(__file__).with_name("released")
+TEXTS = ["A birdie won her the trophy", "The soprano sang an aria", "Error E404 at the bank"]
+
+
+def stored(kb):
+    with crawler.Store(kb) as store:
+        bundles = store.connection.execute("SELECT data FROM bundles ORDER BY site_id")
+        pages = [[page.url, page.body.decode()] for (data,) in bundles for page in crawler.read_bundle(data)]
+    return [pages, *map(list, (crawler.export_listings(kb), crawler.export_sites(kb), indexer.export_concepts(kb)))]
+
+
+def scores(folder):
+    predictions = Model.load(folder / "model").classify(TEXTS)
+    matches = indexer.Index.open(folder / "kb").match(TEXTS).toarray().ravel().tolist()
+    return matches + [score for each in predictions for score in each.scores.values()]
+
+
+@pytest.mark.parametrize("archive", sorted(RELEASED.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_a_released_format_opens_whole_and_can_be_built_on(archive, tmp_path):
+    shutil.unpack_archive(archive, tmp_path, filter="data")
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    assert stored(tmp_path / "kb") == expected["stored"]
+    assert scores(tmp_path) == pytest.approx(expected["scores"], abs=1e-4)
+    assert indexer.build_index(tmp_path / "kb", attributes=20, workers=1).concepts == 25
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        run_demo(folder := Path(scratch))
+        Model.train(load_corpus(folder / "train.csv"), folder / "kb").save(folder / "model")
+        with crawler.Store(folder / "kb") as store:
+            store.connection.executescript("UPDATE sources SET location = ''; VACUUM")
+        expected = {"stored": stored(folder / "kb"), "scores": scores(folder)}
+        (folder / "expected.json").write_text(json.dumps(expected))
+        shutil.make_archive(RELEASED / sys.argv[1], "xztar", folder)
