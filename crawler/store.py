@@ -72,7 +72,7 @@ class Store:
         schema = files("crawler.schema")
         tables = "".join((schema / name).read_text("utf-8") for name in ("catalog.sql", "crawl.sql"))
         self.connection.executescript(
-            f"PRAGMA journal_mode = WAL; BEGIN; {tables} PRAGMA application_id = {APPLICATION_ID};"
+            f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {tables} PRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
         )
 

@@ -25,7 +25,10 @@ def stored(kb):
     with crawler.Store(kb) as store:
         bundles = store.connection.execute("SELECT data FROM bundles ORDER BY site_id")
         pages = [[page.url, page.body.decode()] for (data,) in bundles for page in crawler.read_bundle(data)]
-    return [pages, *map(list, (crawler.export_listings(kb), crawler.export_sites(kb), indexer.export_concepts(kb)))]
+    return [
+        pages,
+        *map(list, (crawler.export_listings(kb), crawler.export_sites(kb), indexer.export_concepts(kb))),
+    ]
 
 
 def scores(folder):

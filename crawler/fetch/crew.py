@@ -10,8 +10,8 @@ from .settings import CrawlSettings
 
 HANG = 20.0  # seconds without a reply, after which a worker is given up
 _START_UP = 120.0
-_LEASES_PER_ORDER = 100
-_MAX_LAG = 0.05  # a worker whose event loop runs later than this is short of CPU, and gets no more work
+_LEASES_PER_ORDER = 50
+_MAX_LAG = 0.02  # a worker whose event loop runs later than this is short of CPU, and gets no more work
 
 
 class Hand:

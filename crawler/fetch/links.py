@@ -23,7 +23,7 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""", re.ASCII)
 _REFERENCE = re.compile(r"&#?\w{1,32};")  # without its semicolon, "&copy=1" is a parameter
 _REFRESH = re.compile(r"""\s*+([\d.]*+)\s*+[;,]?\s*+(?:url\s*+=\s*+)?['"]?(.*)""", re.IGNORECASE | re.DOTALL)
-_HINT = re.compile(rb"<meta[^<>]{0,300}?(?:no(?:index|follow|ne)|refresh)")
+_HINT = re.compile(rb"<[MmFf](?i:eta[^<>]{0,300}?(?:no(?:index|follow|ne)|refresh)|rame[\s/])")
 _MARKUP = re.compile(r"<[^<>]*+>|&nbsp;")
 
 SHORT_TEXT = 300  # characters; a page with fewer may be no more than a note that the site has moved
@@ -38,10 +38,9 @@ class Directives(NamedTuple):
 
 def may_hold_directives(body: bytes) -> bool:
     """A quick test, which spares most pages their decoding and scanning."""
-    lower = body.lower()
-    framed = b"<frame" in lower[: lower.find(b"<body")] or (len(body) < 10_000 and b"frame " in lower)
+    only_an_iframe = len(body) < 10_000 and b"<iframe" in body.lower()
     utf16 = b"\0" in body[:8]
-    return framed or utf16 or bool(_HINT.search(lower, 0, lower.rfind(b"<meta") + 400))
+    return only_an_iframe or utf16 or bool(_HINT.search(body))
 
 
 def read_directives(html: str, url: str) -> Directives:

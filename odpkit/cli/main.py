@@ -1,6 +1,7 @@
 """The entry point: finds the command, and turns a user's mistake into one line."""
 
 import logging
+import os
 import sqlite3
 from importlib import import_module
 from typing import Any
@@ -54,6 +55,9 @@ class Odpkit(click.Group):
 @click.version_option(package_name="odpkit")
 def main() -> None:
     """Turn a directory of the web into knowledge that a text classifier can use."""
+    os.environ.setdefault(
+        "OPENBLAS_THREAD_TIMEOUT", "4"
+    )  # or its idle threads spin on the cores that we need
     logging.basicConfig(format="%(message)s")
     for package in ("crawler", "indexer", "classify", "odpkit"):
         logging.getLogger(package).setLevel(logging.INFO)
