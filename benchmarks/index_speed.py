@@ -15,7 +15,7 @@ from .harness import Run, measure, odpkit, records, report, write_lines
 from .loopback import MANUALS
 
 HEADERS = "Indexer", "Seconds", "MB/s", "CPU seconds", "Peak MB", "Lead", "Lead for each CPU second"
-HTML_SITES = 3000
+HTML_SITES = 2000
 
 
 def bm25s(table: Path) -> Run:
@@ -27,7 +27,6 @@ def index(kb: Path, *options) -> Run:
 
 
 def compare(title: str, size: int, kb: Path, peer: str, theirs: Run) -> None:
-    index(kb)  # compiles the loops, if this is odpkit's first run
     ways = [("--latent", "0"), ("--latent", "0", "--workers", "1"), ()]
     runs = {f"`{' '.join(['index', *way])}`": index(kb, *way) for way in ways} | {peer: theirs}
     rows = [
@@ -115,6 +114,7 @@ def scale(folder: Path) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
+        odpkit("demo", scratch)  # compiles the loops, if this is odpkit's first run
         for part in (text, html, scale):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(Path(scratch))

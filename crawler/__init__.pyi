@@ -36,6 +36,7 @@ from .tables import column_key as column_key
 from .tables import read_table as read_table
 from .text import decode_html as decode_html
 from .text import decode_text as decode_text
+from .text import html_as_utf8 as html_as_utf8
 from .urls import host_of as host_of
 from .urls import listed_url as listed_url
 from .workers import Crashed as Crashed

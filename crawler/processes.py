@@ -4,6 +4,7 @@ The standard pools do not serve here: they import the caller's script again, los
 worker crashes, cannot end a task that hangs, and outlive a driver that is killed.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -102,6 +103,7 @@ def serve() -> None:
         import ctypes
 
         ctypes.CDLL(None).prctl(1, 9)  # PR_SET_PDEATHSIG, SIGKILL: die with the driver even in mid-task
+    gc.set_threshold(50_000, 10, 10)  # tasks make many small objects, and few cycles
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a task prints must not end up among the results
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):

@@ -8,8 +8,18 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 def decode_html(body: bytes, content_type: str | None = None) -> str:
-    cut_in_meta = body[-5:].lower() == b"<meta"  # on which frostwork 0.2.2, under w3lib, panics
-    return html_to_unicode(content_type, body + b" " * cut_in_meta)[1]
+    return html_to_unicode(content_type, _whole_tag(body))[1]
+
+
+def html_as_utf8(body: bytes, content_type: str | None = None) -> bytes:
+    """For a parser of UTF-8, which most pages are already."""
+    is_utf8 = html_encoding(content_type, _whole_tag(body)) == "utf-8"
+    return body if is_utf8 else decode_html(body, content_type).encode()
+
+
+def _whole_tag(body: bytes) -> bytes:
+    """frostwork 0.2.2, under w3lib, panics on a page that ends in "<meta"."""
+    return body + b" " * (body[-5:].lower() == b"<meta")
 
 
 def text_encoding(data: bytes) -> str:

@@ -1,11 +1,12 @@
 """One walk over a parsed page: its visible text in blocks, and the runs of blocks that share an element."""
 
 from collections.abc import Callable, Iterator
+from math import inf
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, create_tag
 
-_TEXT, _UNSEEN, _INLINE, _LINK, _SPAN, _BREAK, _HEADLINE, _BLOCK = range(8)
+_TEXT, _UNSEEN, _INLINE, _LINK, _SPAN, _BREAK, _HEADLINE, _CODE, _BLOCK = range(9)
 _TAGS = {
     _UNSEEN: "script style template svg iframe embed canvas video audio img input button select textarea "
     "datalist label link meta title source picture annotation rt rp wbr noscript noembed noframes",
@@ -15,6 +16,7 @@ _TAGS = {
     _SPAN: "span",
     _BREAK: "br hr",
     _HEADLINE: "h1",
+    _CODE: "pre",
 }
 _ROLES = {create_tag(tag).tag_id: role for role, tags in _TAGS.items() for tag in tags.split()}
 _text, _comment = LexborHTMLParser("<p>a<!---->").tags("p")[0].iter(include_text=True)
@@ -29,45 +31,61 @@ class Outline(NamedTuple):
     headlines: list[int]  # the blocks that are an <h1>
 
 
-def outline_of(tree: LexborHTMLParser, is_furniture: Callable[[LexborNode], bool]) -> Outline:
-    """Walk without recursion, and never into furniture, where most of a page's elements are."""
+def outline_of(
+    tree: LexborHTMLParser, is_furniture: Callable[[LexborNode], bool], enough: float = inf
+) -> Outline:
+    """Walk without recursion, and never into furniture, where most of a page's elements are.
+
+    After `enough` characters outside links, it enters no more blocks.
+    """
     blocks, sections, headlines = outline = Outline([], [], [])
     parts: list[str] = []  # of the block being read
     linked = links = open_links = 0
     stack: list[tuple[Iterator[LexborNode], int, int]] = []
 
     def end_block() -> None:
-        nonlocal linked, links
+        nonlocal linked, links, enough
         if text := squeezed("".join(parts)):
             blocks.append((text, linked, links))
+            enough -= len(text) - linked
         parts.clear()
         linked = links = 0
 
+    role_of = _ROLES.get
     children = tree.body.iter(True, True) if tree.body else iter(())
     while True:
         for node in children:
-            role = _ROLES.get(node.tag_id, _BLOCK)
-            if role == _TEXT:
-                parts.append(text := node.text_content or "")
-                if open_links:
-                    linked += len(text.strip())
-                    links += 1
-                continue
-            if parts:
-                if role > _SPAN:
+            role = role_of(node.tag_id, _BLOCK)
+            if role >= _BREAK:
+                if parts:
                     end_block()
-                elif (before := node.prev) is not None and before.is_empty_text_node:
-                    parts.append(" ")  # blocks skip their blank children, which are half of all nodes
-            if role in (_UNSEEN, _BREAK) or (role >= _SPAN and is_furniture(node)):
-                continue
-            if role == _LINK:
-                if "href" in node.attrs:
-                    open_links += 1
-                else:
-                    role = _INLINE
-            stack.append((children, role, len(blocks)))
-            children = node.iter(True, role > _SPAN)
-            break
+                if role == _BREAK or enough < 0 or is_furniture(node):
+                    continue
+                if role == _CODE and not node.css_first("br, div, p, li, tr, script"):
+                    parts.append(node.text_lexbor())  # highlighted code has an element for each word
+                    end_block()
+                    continue
+                stack.append((children, role, len(blocks)))
+                children = node.iter(True, True)  # without its blank children, which are half of all nodes
+                break
+            if role != _TEXT:
+                if parts and parts[-1][-1:] != " " and (before := node.prev) and before.is_empty_text_node:
+                    parts.append(" ")
+                if role == _UNSEEN or (role == _SPAN and not parts and is_furniture(node)):
+                    continue  # but a span in mid-sentence is text
+                is_link = role == _LINK and "href" in node.attrs
+                if (child := node.first_child) is None:
+                    continue
+                if child.next is not None or role_of(child.tag_id) != _TEXT:
+                    open_links += is_link
+                    stack.append((children, _LINK if is_link else _INLINE, 0))
+                    children = node.iter(True, False)
+                    break
+                node = child
+            parts.append(text := node.text_content or "")
+            if open_links or (role == _LINK and is_link):
+                linked += len(text.strip())
+                links += 1
         else:
             if not stack:
                 end_block()
@@ -75,7 +93,7 @@ def outline_of(tree: LexborHTMLParser, is_furniture: Callable[[LexborNode], bool
             children, role, first = stack.pop()
             if role == _LINK:
                 open_links -= 1
-            elif role > _SPAN:
+            elif role > _BREAK:
                 if parts:
                     end_block()
                 if role == _HEADLINE:
@@ -87,4 +105,5 @@ def outline_of(tree: LexborHTMLParser, is_furniture: Callable[[LexborNode], bool
 def squeezed(text: str) -> str:
     """With one space between words, and none at the ends. Most prose is so already."""
     text = text.strip()
-    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+    untidy = "\n" in text or "  " in text or "\t" in text or "\xa0" in text
+    return " ".join(text.split()) if untidy else text

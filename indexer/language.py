@@ -7,17 +7,17 @@ from functools import cache
 from .words import split_words, stop_words
 
 _SAMPLE = 400  # characters, from each third of the text
-_PLAINLY_OURS = 0.3  # prose is about half stop words
+_PLAINLY_OURS = 0.3  # prose is about half stop words, which spares most texts the closer look
 
 
 def is_foreign(text: str, language: str) -> bool:
     """It takes evidence of another language: a price list with no stop words at all is not foreign."""
+    glance = text[len(text) // 3 :][:_SAMPLE].split()
+    if sum(map(stop_words(language).__contains__, glance)) > _PLAINLY_OURS * len(glance):
+        return False
     step = max(_SAMPLE, len(text) // 3 + 1)
     sample = "".join(text[start : start + _SAMPLE] for start in range(0, len(text), step))
     words = split_words(sample)
-    ours = sum(map(stop_words(language).__contains__, words))
-    if ours >= _PLAINLY_OURS * len(words):
-        return False
     return _in_other_script("".join(words), language) or _has_other_stop_words(words, language)
 
 

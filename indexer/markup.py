@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import accumulate
+from math import inf
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -35,10 +36,13 @@ class Page:
         return "\n".join(self.blocks)
 
 
-def extract_text(html: str) -> Page:
-    """A page without its menus, banners and footers. InputError if it is past the parser's limits."""
+def extract_text(html: str | bytes, enough: float = inf) -> Page:
+    """A page without its menus, banners and footers, up to about `enough` characters. Bytes are UTF-8.
+
+    InputError if it is past the parser's limits.
+    """
     tree = parse_html(html)
-    blocks = _main_blocks(outline_of(tree, furniture_test(tree, trusting=True)))
+    blocks = _main_blocks(outline_of(tree, furniture_test(tree, trusting=True), enough))
     if sum(map(len, blocks)) < _THIN:
         outline = outline_of(tree, furniture_test(tree, trusting=False))
         more = _main_blocks(outline)
@@ -47,7 +51,7 @@ def extract_text(html: str) -> Page:
     return Page(_title(tree), blocks)
 
 
-def visible_text(html: str) -> Page:
+def visible_text(html: str | bytes) -> Page:
     """All of a page's text, boilerplate included."""
     tree = parse_html(html)
     return Page(_title(tree), [text for text, _, _ in _everything(tree).blocks])

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from html import escape
 
-from crawler import MAX_JUNK_PROSE, InputError, StoredPage, decode_html, decode_text, junk_kind
+from crawler import MAX_JUNK_PROSE, InputError, StoredPage, decode_text, html_as_utf8, junk_kind
 
 from .language import is_foreign
 from .markup import Page, extract_text, visible_text
 
 VERSION = 1  # of the rules for what text is kept
 MAX_SITE_CHARACTERS = 50_000
+_SPARE = 5_000  # characters read beyond the cut, for blocks that turn out to be noise
+_NO_PROSE = 300  # characters
 
 
 def meta_document(
@@ -28,7 +30,7 @@ def meta_document(
             break
         html = _html_of(stored)
         try:
-            page = extract_text(html) if filtered else visible_text(html)
+            page = extract_text(html, MAX_SITE_CHARACTERS - size + _SPARE) if filtered else visible_text(html)
         except InputError:
             left_out.append((stored.url, "unreadable"))
             continue
@@ -52,17 +54,23 @@ def read_page(stored: StoredPage) -> Page:
         return Page("", [])
 
 
-def _html_of(stored: StoredPage) -> str:
+def _html_of(stored: StoredPage) -> bytes:
     if stored.content_type.lower().startswith("text/plain"):
-        return escape(decode_text(stored.body)).replace("\r", "").replace("\n\n", "<p>")
-    return decode_html(stored.body, stored.content_type)
+        return escape(decode_text(stored.body)).replace("\r", "").replace("\n\n", "<p>").encode()
+    return html_as_utf8(stored.body, stored.content_type)
 
 
-def _noise_kind(html: str, page: Page, language: str) -> str | None:
+def _noise_kind(html: bytes, page: Page, language: str) -> str | None:
     text = page.text
-    if len(text) <= MAX_JUNK_PROSE and (kind := junk_kind(html)):
+    suspect = len(text) <= _NO_PROSE or (len(text) <= MAX_JUNK_PROSE and junk_kind(_at_its_worst(page)))
+    if suspect and (kind := junk_kind(html.decode(errors="replace"))):
         return kind
     return "other_language" if is_foreign(text, language) else None
+
+
+def _at_its_worst(page: Page) -> str:
+    """Just a page's opening, as headings. It is far quicker to judge than the whole, and clears most."""
+    return "".join(f"<h1>{escape(block[:200])}</h1>" for block in (page.title, *page.blocks[:5]))
 
 
 def _cut(text: str) -> str:

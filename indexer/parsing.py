@@ -1,6 +1,7 @@
 """Parsing HTML within limits. The standard's tree builder takes time in tags times depth."""
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 
 import numpy as np
@@ -10,11 +11,9 @@ from crawler import InputError
 
 from .words import utf8
 
-MAX_CHARACTERS = 32_000_000
+MAX_BYTES = 32_000_000
 MAX_DEPTH = 2_000
-# A page with fewer tags, and fewer of them left open, parses quickly however they nest.
-_FEW_TAGS = 12_000
-_FEW_OPEN = 600
+_FEW_OPEN = 1000
 
 _TAG = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*+)[^<>]*+>", re.I | re.S
@@ -29,12 +28,12 @@ _END_WHAT_THEY_HOLD = _ENDED_BY_NAMESAKE.union(
 )
 
 
-def parse_html(html: str) -> LexborHTMLParser:
-    """Parse as a browser with scripts turned off would; InputError if the page is too long or too deep."""
-    if len(html) > MAX_CHARACTERS:
-        raise InputError(f"A page has over {MAX_CHARACTERS:,} characters; split it into several.")
-    data = utf8(html.removeprefix("\N{BYTE ORDER MARK}"))
-    if not _plainly_harmless(data):
+def parse_html(html: str | bytes) -> LexborHTMLParser:
+    """Parse text or UTF-8 as a browser with scripts turned off would. InputError if too long or too deep."""
+    data = (utf8(html) if isinstance(html, str) else html).removeprefix(BOM_UTF8)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"A page has over {MAX_BYTES:,} bytes; split it into several.")
+    if not _plainly_shallow(data):
         # Unclosed formatting is copied into every later paragraph, but only three times over if it is alike.
         data = _FORMATTING.sub(rb"<\1>", data)
         if _too_deep(data):
@@ -42,11 +41,16 @@ def parse_html(html: str) -> LexborHTMLParser:
     return LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _plainly_harmless(html: bytes) -> bool:
+def _plainly_shallow(html: bytes) -> bool:
+    """Whether few tags are open at any one time, and nearly all have an end tag of the same initial."""
     data = np.frombuffer(html, np.uint8)
-    seconds = data[1:][np.flatnonzero(data[:-1] == ord("<"))]
-    closing = int(np.count_nonzero(seconds == ord("/")))
-    return len(seconds) <= _FEW_TAGS and len(seconds) - 2 * closing <= _FEW_OPEN
+    tags = np.flatnonzero(data[:-2] == ord("<"))
+    if len(tags) <= _FEW_OPEN:
+        return True
+    closing = data[tags + 1] == ord("/")
+    steps = np.where(closing, -1, 1)
+    unclosed = np.bincount(data[tags + 1 + closing] | 32, steps).clip(0).sum()
+    return bool(max(unclosed, steps.cumsum().max()) <= _FEW_OPEN)
 
 
 def _too_deep(html: bytes) -> bool:
