@@ -22,10 +22,11 @@ Csr = tuple[Array, Array, Array]  # data, indices, indptr
 
 BLOCK = 4
 LANES = 544  # bounds are searched in interleaved lanes; a power of two would crowd a few cache sets
-COMMON = 32  # a term in one concept of so many gets tables, which are then no more than twice its postings
+COMMON = 128  # a term in one concept of so many gets tables; in all they are about the size of the postings
 LOOKUP_COST = 8  # of finding one block in a term's postings, counted in postings read in order
 ROUND = 1 << 21  # off the bits of a float: each round lowers the floor by about a sixth
 
+f32 = np.float32
 at = np.uint64  # an unsigned position spares numba its test for negative ones
 
 
@@ -114,16 +115,23 @@ def _bound(factors: Array, terms: Array, postings: Csr, tables: Tables, bounds: 
     """For each block, a number that no score in it exceeds, even by rounding."""
     weights, concepts, starts = postings
     margin = 1 + (len(terms) + 4) / 2**22
+    rows, steps, count = np.zeros(len(terms) + 3, np.int32), np.zeros(len(terms) + 3, np.float32), 0
     bounds.fill(0)
     for i, term in enumerate(terms):
-        factor, row = np.float32(max(factors[i], 0) * margin), tables.row_of[term]
+        factor, row = f32(max(factors[i], 0) * margin), tables.row_of[term]
         if row >= 0:
-            step, ceilings = factor * tables.steps[row], tables.ceilings[row]
-            for block in range(len(bounds)):
-                bounds[block] += step * np.float32(ceilings[block])
+            rows[count], steps[count] = row, factor * tables.steps[row]
+            rows[count + 1 : count + 4] = row
+            count += 1
         else:
             for p in range(starts[term], starts[term + 1]):
                 bounds[at(concepts[at(p)]) // at(BLOCK)] += factor * weights[at(p)]
+    for i in range(0, count, 4):  # four terms to a pass, since `bounds` is larger than the fastest cache
+        a, b = tables.ceilings[rows[i]], tables.ceilings[rows[i + 1]]
+        c, d = tables.ceilings[rows[i + 2]], tables.ceilings[rows[i + 3]]
+        u, v, w, x = steps[i], steps[i + 1], steps[i + 2], steps[i + 3]
+        for j in range(len(bounds)):
+            bounds[j] = bounds[j] + u * f32(a[j]) + v * f32(b[j]) + w * f32(c[j]) + x * f32(d[j])
 
 
 @njit
@@ -178,7 +186,7 @@ def _score(factors: Array, terms: Array, postings: Csr, tables: Tables, blocks: 
             p = start + before
             for j in range(BLOCK):  # without a branch, at the price of reading one weight past the term's end
                 present = bits >> j & 1
-                scores[at(block * BLOCK + j)] += factor * weights[at(p)] * np.float32(present)
+                scores[at(block * BLOCK + j)] += factor * weights[at(p)] * f32(present)
                 p += present
 
 

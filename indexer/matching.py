@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 COMPILED_FROM_WORK = 60_000_000  # postings; under this, loading numba would cost more than it saves
 LAST_ID = 0x7FFFFFFF
+_TRIFLE = 500_000  # about a millisecond; a server of such calls never pauses to load numba
 _CHUNK = 256  # queries
 
 # A result is one key, `its score's bits << 32 | LAST_ID - concept`: the higher, the better; 0 is none.
@@ -44,8 +45,9 @@ class Matcher:
         allowed = np.ones(concepts, bool) if allowed is None else allowed
         if self._work < COMPILED_FROM_WORK:
             starts = self._postings.indptr
-            self._work += int((starts[queries.indices + 1] - starts[queries.indices]).sum())
-            self._work += queries.shape[0] * concepts // 4
+            work = int((starts[queries.indices + 1] - starts[queries.indices]).sum())
+            work += queries.shape[0] * concepts // 4
+            self._work += work if work > _TRIFLE else 0
         search = self._pruned if self._work >= COMPILED_FROM_WORK else self._exhaustive
         return _matrix_of(search(queries, k, allowed), concepts)
 
