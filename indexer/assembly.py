@@ -3,7 +3,6 @@
 import logging
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from .catalog import Catalog
 from .documents import Documents
 from .files import cache_path
 from .latent import latent_vectors
-from .refresh import refresh_counts
+from .refresh import MAX_THREADS, refresh_counts
 from .settings import IndexSettings
 from .vectors import Vectors, build_vectors
 
@@ -48,12 +47,10 @@ def assemble(
             analyzed = refresh_counts(
                 cache, store, catalog, wanted, executor, analyzer, settings.noise_filter
             )
-            cached = cache.parts()
-            counted = documents.among(cached["key"])
 
             names = analyzer.terms(" ".join(catalog.names.values()))
-            vectors = build_vectors(counted, partial(counted.chunks, cache, cached), cache, names, settings)
-            return analyzed, vectors, cache.left_out(counted.parts["key"])
+            vectors = build_vectors(documents, cache, names, settings, min(executor.slots, MAX_THREADS))
+            return analyzed, vectors, cache.left_out(wanted)
 
     path = cache_path(store)
     try:

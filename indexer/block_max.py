@@ -10,11 +10,10 @@ Floats that are not negative order as their bits do, and are compared that way.
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 from numpy.typing import NDArray
 
+from .intrinsics import popcount, prefetch
 from .matching import LAST_ID
 
 Array = NDArray[Any]
@@ -80,7 +79,7 @@ def _fill_tables(postings: Csr, common: Array, tables: Tables) -> None:
         before = 0
         for word, bits in enumerate(directory):
             directory[word] |= before << 32
-            before += _popcount(bits)
+            before += popcount(bits)
 
 
 @njit(cache=True, nogil=True)
@@ -173,7 +172,7 @@ def _score(factors: Array, terms: Array, postings: Csr, tables: Tables, blocks: 
             directory = tables.directory[row]
             for block in blocks:
                 before, _ = _locate(directory[at(block * BLOCK >> 5)], block)
-                _prefetch(weights.ctypes.data + weights.itemsize * (start + before))
+                prefetch(weights, start + before)
     for i, term in enumerate(terms):
         factor, row, start, end = factors[i], tables.row_of[term], starts[term], starts[term + 1]
         if row < 0 or end - start < LOOKUP_COST * len(blocks) or end == len(weights):
@@ -194,7 +193,7 @@ def _score(factors: Array, terms: Array, postings: Csr, tables: Tables, blocks: 
 def _locate(word: int, block: int) -> tuple[int, int]:
     """From a directory's word: how many postings come before a block, and the bits from that block on."""
     shift = block * BLOCK & 31
-    return (word >> 32) + _popcount(word & (1 << shift) - 1), word >> shift
+    return (word >> 32) + popcount(word & (1 << shift) - 1), word >> shift
 
 
 @njit
@@ -208,21 +207,3 @@ def _replace_least(heap: Array, key: Any) -> None:
         heap[parent] = heap[child]
         parent, child = child, 2 * child + 1
     heap[parent] = key
-
-
-@intrinsic
-def _popcount(_: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
-
-
-@intrinsic
-def _prefetch(_: Any, address: Any) -> Any:
-    """Start to load an address, so that the waits for memory overlap."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer, flag = context.get_value_type(types.voidptr), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(prefetch, [builder.inttoptr(values[0], pointer), flag(0), flag(3), flag(1)])
-
-    return types.void(types.intp), emit

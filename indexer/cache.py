@@ -7,9 +7,11 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -57,7 +59,7 @@ class CountCache:
 
     @_plain_errors()
     def __init__(self, path: Path, analyzer: Analyzer, recipe: str) -> None:
-        self._analyzer = analyzer
+        self._analyzer, self._reading = analyzer, Lock()
         self._db = sqlite3.connect(path, check_same_thread=False)
         usable = False
         with suppress(sqlite3.DatabaseError):
@@ -74,13 +76,15 @@ class CountCache:
 
     @_plain_errors()
     def load_words(self) -> None:
-        for packed in self._query("SELECT words, stems FROM words ORDER BY first"):
-            try:
-                words, stems = map(zstandard.decompress, packed)
-            except (zstandard.ZstdError, TypeError, MemoryError) as error:
-                raise DamagedCacheError from error
-            self.words.number(words)
-            self._stem_of.append(self.stems.number(stems))
+        rows = self._query("SELECT words, stems FROM words ORDER BY first")
+        try:
+            texts = [[*map(zstandard.decompress, packed)] for packed in rows]
+        except (zstandard.ZstdError, TypeError, MemoryError) as error:
+            raise DamagedCacheError from error
+        with ThreadPoolExecutor(1) as thread:
+            stem_of = thread.submit(_load, self.stems, [stems for _, stems in texts])
+            _load(self.words, [words for words, _ in texts])
+        self._stem_of.append(stem_of.result())
         if [*self._query("SELECT words FROM state")] != [(len(self.words),)]:
             raise DamagedCacheError
 
@@ -130,7 +134,9 @@ class CountCache:
         sql = (
             "SELECT CAST(entries AS BLOB) FROM json_each(?) AS wanted CROSS JOIN counts ON counts.key = value"
         )
-        data = b"".join([blob or b"" for (blob,) in self._query(sql, _json(parts["key"]))])
+        with self._reading:
+            blobs = [blob or b"" for (blob,) in self._query(sql, _json(parts["key"]))]
+        data = b"".join(blobs)
         if len(data) != 4 * parts["size"].sum():
             raise DamagedCacheError
         entries = np.frombuffer(data, np.uint32)
@@ -167,6 +173,12 @@ class CountCache:
 
     def _query(self, sql: str, *parameters: Any) -> Iterator[Any]:
         return self._db.execute(sql, parameters)
+
+
+def _load(vocabulary: Vocabulary, texts: list[bytes]) -> NDArray[np.int32]:
+    data = b" ".join(texts)
+    vocabulary.reserve(data.count(b" "), len(data))
+    return vocabulary.number(data)
 
 
 def _json(value: Any) -> str:

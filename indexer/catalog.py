@@ -87,6 +87,12 @@ class Catalog:
         return Source(NAME + topic, xxh32_intdigest(name), title=name)
 
 
+def locate(keys: NDArray[np.int64], ordered: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The position of each key among `ordered`, which is not empty, and whether it is there at all."""
+    place = np.searchsorted(np.ascontiguousarray(ordered), keys).clip(max=len(ordered) - 1)
+    return place, ordered[place] == keys
+
+
 def source_size(source: Source) -> int:
     """About how many bytes a worker will have to read."""
     return 100 + len(source.title) + len(source.description) + len(source.text) + 6 * len(source.bundle)

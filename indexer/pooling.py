@@ -9,7 +9,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from .documents import Chunk
-from .entries import TAG_MASK, WORD_SHIFT, Entries
+from .entries import TAG_MASK, WORD_SHIFT
+from .intrinsics import AHEAD, prefetch
 
 CELL = np.dtype([("last_document", "i4"), ("df", "i4"), ("tf", "i8")])
 
@@ -23,32 +24,45 @@ class Pooled(NamedTuple):
 
 
 class Pool:
-    """Sums over documents: a dense cell for each term, and a list of the cells in use.
+    """Sums over documents, in one cell for each term that they hold, so that a small pool stays in cache.
 
-    Words that are to be ignored count for one more term, number `terms`, whose cell is never listed.
+    Term t has cell `places[t] - base`, or none if that is negative; raising the base empties the pool.
+    Words that are to be ignored count for one more term, number `terms`, which has the first cell.
     """
 
     def __init__(self, terms: int) -> None:
-        self._cells = np.zeros(terms + 1, CELL)
-        self._cells["df"][terms] = 1
-        self._used = np.empty(terms + 1, np.int32)
-        self._size = 0
+        self._places = np.zeros(terms + 1, np.int32)
+        self._terms, self._cells = np.empty(terms + 2, np.int32), np.zeros(terms + 2, CELL)
+        self._base, self.size = 0, 1
+        self.clear()
+
+    @property
+    def contents(self) -> Pooled:
+        """Valid until the pool changes."""
+        cells = self._cells[1 : self.size]
+        return Pooled(self._terms[1 : self.size], cells["df"], cells["tf"])
 
     def add_documents(
         self, chunk: Chunk, first: int, last: int, term_of: NDArray[np.int32], amounts: NDArray[np.int64]
     ) -> None:
         """Add the parts of a chunk from `first` up to `last`."""
-        self._size = _add_documents(
-            *chunk[:4], first, last, term_of, amounts, self._cells, self._used, self._size
-        )
+        self.size = _add_documents(chunk, first, last, term_of, amounts, self._state, self.size)
 
-    def add_pooled(self, pooled: Pooled) -> None:
-        self._size = _add_pooled(*pooled, self._cells, self._used, self._size)
+    def absorb(self, other: "Pool") -> None:
+        """Move all of another pool's contents here."""
+        self.size = _add_pool(other._state, other.size, self._state, self.size)
+        other.clear()
 
-    def drain(self) -> Pooled:
-        """Take everything out."""
-        size, self._size = self._size, 0
-        return Pooled(*_drain(self._used, size, self._cells))
+    def clear(self) -> None:
+        self._cells[: self.size].view(np.uint8).fill(0)
+        self._base, self.size = self._base + self.size, 1
+        if self._base > 1 << 30:
+            self._places[:], self._base = 0, 1
+        self._places[-1] = self._base
+
+    @property
+    def _state(self) -> tuple[Any, ...]:
+        return self._places, self._base, self._terms, self._cells
 
 
 def pool_subtrees(
@@ -66,11 +80,14 @@ def pool_subtrees(
     path: list[int] = []
     for concept in [*order, None]:
         while path and (concept is None or path[-1] != parents[concept]):
-            finished = path.pop()
-            pooled = pools[len(path)].drain()
-            if path:
-                pools[len(path) - 1].add_pooled(pooled)
-            yield finished, pooled
+            level = len(path) - 1
+            yield path.pop(), pools[level].contents
+            if not level:
+                pools[0].clear()
+                continue
+            if pools[level].size > pools[level - 1].size:  # it is quicker to pour the smaller into the larger
+                pools[level - 1], pools[level] = pools[level], pools[level - 1]
+            pools[level - 1].absorb(pools[level])
         if concept is None:
             return
         path.append(concept)
@@ -90,76 +107,55 @@ def _runs(chunks: Iterable[Chunk]) -> Iterator[tuple[int, Chunk, int, int]]:
 
 
 @njit(cache=True, nogil=True)
-def add_occurrences(entries: Entries, amounts: NDArray[np.int64], totals: NDArray[np.int64]) -> None:
-    """totals[word] += count, for each entry."""
-    for entry in entries:
-        totals[np.uint32(entry >> WORD_SHIFT)] += amounts[np.uint32(entry & TAG_MASK)]
-
-
-@njit(cache=True, nogil=True)
 def _add_documents(
-    entries: Entries,
-    starts: NDArray[np.int64],
-    documents: NDArray[np.int32],
-    weights: NDArray[np.int32],
+    chunk: Chunk,
     first: int,
     last: int,
     term_of: NDArray[np.int32],
     amounts: NDArray[np.int64],
-    cells: NDArray[Any],
-    used: NDArray[np.int32],
+    pool: tuple[Any, ...],
     size: int,
 ) -> int:
     """For each entry, tf[term] += weight · amount; and df[term] += 1 the first time in each document."""
-    longest = np.diff(starts[first : last + 1]).max()
-    terms, is_new = np.empty(longest, np.int32), np.empty(longest, np.bool_)
+    cells = pool[3]
+    found = np.empty(np.diff(chunk.starts[first : last + 1]).max(), np.int32)
     for part in range(first, last):
-        document, weight = documents[part] + 1, weights[part]
-        own = entries[starts[part] : starts[part + 1]]
-        for i in range(len(own)):  # in a loop of their own, these cache misses overlap
-            terms[i] = term_of[np.uint32(own[i] >> WORD_SHIFT)]
+        document, weight = chunk.documents[part] + 1, chunk.weights[part]
+        own = chunk.entries[chunk.starts[part] : chunk.starts[part + 1]]
+        for i in range(len(own)):  # in loops of their own, the cache misses of each step overlap
+            prefetch(term_of, own[min(i + AHEAD, len(own) - 1)] >> WORD_SHIFT)
+            found[i] = term_of[np.uint32(own[i] >> WORD_SHIFT)]
+        size = _find_cells(found[: len(own)], pool, size)
         for i in range(len(own)):
-            cell = cells[np.uint32(terms[i])]
-            is_new[i] = cell["df"] == 0
+            cell = cells[np.uint32(found[i])]
             cell["df"] += cell["last_document"] != document
             cell["last_document"] = document
             cell["tf"] += weight * amounts[np.uint32(own[i] & TAG_MASK)]
-        size = _append(terms[: len(own)], is_new, used, size)
     return size
 
 
 @njit(cache=True, nogil=True)
-def _add_pooled(
-    terms: NDArray[np.int32],
-    df: NDArray[np.int32],
-    tf: NDArray[np.int64],
-    cells: NDArray[Any],
-    used: NDArray[np.int32],
-    size: int,
-) -> int:
-    is_new = np.empty(len(terms), np.bool_)
-    for i in range(len(terms)):
-        cell = cells[np.uint32(terms[i])]
-        is_new[i] = cell["df"] == 0
-        cell["df"] += df[i]
-        cell["tf"] += tf[i]
-    return int(_append(terms, is_new, used, size))
-
-
-@njit(cache=True, nogil=True)
-def _append(terms: NDArray[np.int32], is_new: NDArray[np.bool_], used: NDArray[np.int32], size: int) -> int:
-    """used[size:] = terms[is_new], without a branch."""
-    for i in range(len(terms)):
-        used[np.uint64(size)] = terms[i]
-        size += is_new[i]
+def _add_pool(other: tuple[Any, ...], count: int, pool: tuple[Any, ...], size: int) -> int:
+    found, theirs, cells = other[2][1:count], other[3][1:count], pool[3]
+    size = _find_cells(found, pool, size)
+    for i in range(len(found)):
+        prefetch(cells, found[min(i + AHEAD, len(found) - 1)])
+        cell = cells[np.uint32(found[i])]
+        cell["df"] += theirs[i]["df"]
+        cell["tf"] += theirs[i]["tf"]
     return size
 
 
 @njit(cache=True, nogil=True)
-def _drain(used: NDArray[np.int32], size: int, cells: NDArray[Any]) -> tuple[Any, Any, Any]:
-    terms, df, tf = used[:size].copy(), np.empty(size, np.int32), np.empty(size, np.int64)
-    for i in range(size):
-        cell = cells[np.uint32(terms[i])]
-        df[i], tf[i] = cell["df"], cell["tf"]
-        cell["df"] = cell["tf"] = 0
-    return terms, df, tf
+def _find_cells(found: NDArray[np.int32], pool: tuple[Any, ...], size: int) -> int:
+    """Replace each term by the number of its cell, which is the next free one if it has none."""
+    places, base, terms, _ = pool
+    for i in range(len(found)):
+        prefetch(places, found[min(i + AHEAD, len(found) - 1)])
+        term = found[i]
+        cell = places[np.uint32(term)] - base
+        is_new = cell < 0
+        cell += (size - cell) * is_new  # without a branch, which would often be mispredicted
+        places[np.uint32(term)], terms[np.uint64(size)], found[i] = base + cell, term, cell
+        size += is_new
+    return size

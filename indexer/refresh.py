@@ -14,7 +14,7 @@ from .analysis import CRASHED, Counted, Source, count_sources
 from .analyzer import Analyzer
 from .batches import batches_by_size
 from .cache import CountCache
-from .catalog import NAME, SITE, Catalog, source_size
+from .catalog import NAME, SITE, Catalog, locate, source_size
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -42,10 +42,10 @@ def refresh_counts(
     cache.load_words()
     keys, hashes = catalog.hashes()
     cached = cache.parts()
-    place = np.searchsorted(keys, cached["key"]).clip(max=len(keys) - 1)
-    valid = (keys[place] == cached["key"]) & (hashes[place] == cached["content_hash"])
+    place, listed = locate(cached["key"], keys)
+    valid = listed & (hashes[place] == cached["content_hash"])
     cache.forget(cached["key"][~valid])
-    missing = np.isin(keys, wanted, kind="sort")
+    missing = locate(keys, np.sort(wanted))[1]
     missing[place[valid]] = False
 
     task = partial(count_sources, analyzer=analyzer, filtered=filtered)

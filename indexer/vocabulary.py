@@ -10,6 +10,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from .intrinsics import AHEAD, prefetch
+
 T = TypeVar("T", bound=np.generic)
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.int32]
@@ -43,7 +45,7 @@ class Vocabulary:
             end = data.find(b" ", start + PIECE_BYTES) + 1 or len(data)
             piece = np.frombuffer(data, np.uint8, end - start, start)
             folded, edges = _split(piece, np.frombuffer(fold, np.uint8))
-            self._reserve(self._size + len(edges) // 2, self._starts[self._size] + len(folded))
+            self.reserve(self._size + len(edges) // 2, self._starts[self._size] + len(folded))
             table = self._slots, self._keys, self._starts, self._text, self._size
             eights = np.ndarray(len(folded) - 7, "<u8", folded, strides=(1,))
             self._size = _number(folded, eights, edges, numbers[found:], *table)
@@ -60,6 +62,19 @@ class Vocabulary:
         places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
         return str(self._text[places].data, "utf-8").split(" ")[:-1]
 
+    def alphabetical(self, numbers: NDArray[np.integer]) -> NDArray[np.intp]:
+        """The order that sorts these tokens. Their first eight bytes settle most of it."""
+        text = np.append(self._text[: self._starts[self._size]], np.zeros(8, np.uint8))
+        prefixes = np.ndarray(len(text) - 7, ">u8", text, strides=(1,))[self._starts[numbers]].astype(
+            np.uint64
+        )
+        order = np.argsort(prefixes)
+        same = np.flatnonzero(np.diff(prefixes[order]) == 0)
+        tied = np.union1d(same, same + 1)
+        tokens = self.tokens(numbers[order[tied]])
+        order[tied] = order[tied][sorted(range(len(tied)), key=tokens.__getitem__)]
+        return order
+
     @staticmethod
     def tally(numbers: Numbers, starts: Numbers, targets: Numbers, width: int) -> tuple[Numbers, ...]:
         """Count the tokens of each text, where token 0 ends a text: the data, indices and indptr of a CSR.
@@ -69,7 +84,8 @@ class Vocabulary:
         counted: tuple[Numbers, ...] = _tally(numbers, starts, targets)
         return counted
 
-    def _reserve(self, tokens: int, text: int) -> None:
+    def reserve(self, tokens: int, text: int) -> None:
+        """Make room for so many tokens and bytes in all."""
         if text > len(self._text):
             self._text = _grown(self._text, 2 * text)
         if tokens > len(self._keys):
@@ -132,7 +148,8 @@ def _number(
     size: int,
 ) -> int:
     """Find or add each token, and return the new size. eights[i] is data[i:i + 8] as one number."""
-    for token in range(len(edges) // 2):
+    found = np.empty(len(edges) // 2, np.uint64)
+    for token in range(len(found)):
         start: Any = np.int64(edges[np.uint64(2 * token)])
         end: Any = np.int64(edges[np.uint64(2 * token + 1)])
         length = end - start
@@ -142,6 +159,11 @@ def _number(
                 key = (key ^ key >> np.uint64(29)) * GOLDEN_RATIO
                 key ^= eights[np.uint64(offset)] & FIRST_BYTES[np.uint64(min(end - offset, 8))]
             key = key * GOLDEN_RATIO | HASHED
+        found[token] = key
+    for token, key in enumerate(found):
+        prefetch(slots, np.int64(_home(found[np.uint64(min(token + AHEAD, len(found) - 1))], len(slots))))
+        start = np.int64(edges[np.uint64(2 * token)])
+        length = np.int64(edges[np.uint64(2 * token + 1)]) - start
         slot = _home(key, len(slots))
         while True:
             number = slots[slot]

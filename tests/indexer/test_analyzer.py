@@ -119,3 +119,14 @@ def test_packed_entries_keep_every_count(rows):
     totals = np.bincount(entries.MAX_WORDS - 1 - (packed >> entries.WORD_SHIFT).astype(int), amounts)
     assert totals.tolist() == [weight * n for row, weight in zip(rows, (3, 2, 1), strict=True) for n in row]
     assert checksum == sum(packed.tolist()) % 2**32
+
+
+@given(
+    st.lists(
+        st.text("ab0é語", min_size=1, max_size=4).map(lambda end: "prefix"[: 2 * len(end)] + end), unique=True
+    )
+)
+def test_the_vocabulary_sorts_as_python_does(tokens):
+    vocabulary = Vocabulary()
+    order = vocabulary.alphabetical(vocabulary.number(" ".join(tokens).encode()))
+    assert [tokens[position] for position in order] == sorted(tokens)
