@@ -122,7 +122,7 @@ def pipeline(sites: int = 500) -> None:
         kb = web.knowledge_base("kb", [web.url(number) for number in range(sites)])
         print(odpkit("crawl", kb, "--allow-private").stdout)
         print(f"Indexed in {odpkit('index', kb).seconds:.1f} s.\n{odpkit('status', kb).stdout}")
-        for text in ("reclaim the space of dead rows with vacuum", "what is new in python 3"):
+        for text in ("reclaim the space of dead rows with vacuum", "create an index on a table"):
             print(f"{text}:\n{odpkit('concepts', kb, text, '-k', 3).stdout}")
 
 

@@ -1,8 +1,12 @@
 """Why a linear model gave a label: its score, split among the document's words and concepts."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from heapq import nlargest
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +21,9 @@ from .featurizer import Featurizer
 MOST_REASONS = 8
 SLIGHT = 0.05  # of the largest part; smaller ones are noise
 
+Credit = dict[str, dict[str, float]]  # by kind and name
+Row = tuple[NDArray[np.int32], NDArray[np.float32]]  # of a sparse matrix: columns and values
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -27,80 +34,80 @@ class Reason:
     weight: float
 
 
+def reasons_in(credit: Credit) -> list[Reason]:
+    """The words, and then the concepts, that add most."""
+    best = [
+        (kind, *each)
+        for kind in credit
+        for each in nlargest(MOST_REASONS, credit[kind].items(), itemgetter(1))
+    ]
+    least = SLIGHT * max([0, *(weight for *_, weight in best)])
+    return [Reason(kind, name, round(weight, 4)) for kind, name, weight in best if weight > least]
+
+
 class Explainer:
     """What stems, pieces and latent directions add is credited to the words that they came from."""
 
-    def __init__(self, featurizer: Featurizer) -> None:
-        self._extractors = featurizer.extractors
-        self._features = [name.split(":", 1) for name in featurizer.space.names]
+    def __init__(self, featurizer: Featurizer, weights: NDArray[np.float32]) -> None:
+        self._weights, self._names = weights, featurizer.space.names
+        self._columns = {name: column for column, name in enumerate(self._names)}
+        self._is_latent = np.array([name.startswith("latent:") for name in self._names])
+        words, latent = map(featurizer.extractors.get, ("word", "latent"))
+        self._words = words if isinstance(words, Words) else None
+        self._latent = latent if isinstance(latent, Latent) else None
+        self._features_of = lru_cache(maxsize=100_000)(self._look_up)
 
-    def reasons(
-        self, document: Document, vector: sparse.csr_array, weights: NDArray[np.float32]
-    ) -> list[Reason]:
-        """The words, and then the concepts, that add most to `vector @ weights`."""
-        reasons = []
-        for kind, credit in self.credit(document, vector, weights).items():
-            best = sorted(credit.items(), key=lambda item: -item[1])[:MOST_REASONS]
-            reasons += [Reason(kind, name, round(float(weight), 4)) for name, weight in best]
-        least = SLIGHT * max((each.weight for each in reasons), default=0)
-        return [each for each in reasons if each.weight > max(least, 0)]
+    def credits(
+        self, documents: Sequence[Document], vectors: sparse.csr_array, labels: Sequence[Sequence[int]]
+    ) -> Iterator[list[Credit]]:
+        """For each of each document's labels, parts that add up to its vector times that label's weights."""
+        terms = self._latent.terms(documents) if self._latent else vectors
+        for row, document in enumerate(documents):
+            yield [self._credit(document, _row(vectors, row), _row(terms, row), j) for j in labels[row]]
 
-    def credit(
-        self, document: Document, vector: sparse.csr_array, weights: NDArray[np.float32]
-    ) -> dict[str, dict[str, float]]:
-        """By kind and name, parts that add up to `vector @ weights`."""
+    def _credit(self, document: Document, vector: Row, terms: Row, label: int) -> Credit:
         uses = Counter(split_words(f"{document.title}\n{document.text}"))
-        sources = self._sources(uses)
-        credit: dict[str, dict[str, float]] = {"word": defaultdict(float)}
-        latent = []
-        for column, value in zip(vector.indices.tolist(), vector.data.tolist(), strict=True):
-            kind, name = self._features[column]
-            if kind == "latent":
-                latent.append((int(name), value, weights[column]))
-            elif words := sources.get((kind, name)):
-                for word, share in _shares(words, uses):
-                    credit["word"][word] += share * value * weights[column]
-            else:
-                credit.setdefault(kind, defaultdict(float))[name] += value * weights[column]
-        extractor = self._extractors.get("latent")
-        if latent and isinstance(extractor, Latent):
-            for word, part in _latent_parts(
-                extractor, document, uses, *map(np.array, zip(*latent, strict=True))
-            ):
-                credit["word"][word] += part
+        own, times = [*map(self._features_of, uses)], np.array([*uses.values()])
+        columns, parts = vector[0], vector[1] * self._weights[vector[0], label]
+        by_word, traced = _share_out(columns, parts, [each for each, _ in own], times)
+        if self._latent and (latent := self._is_latent[columns]).any():
+            # The latent vector is a scaled sum of term vectors, so its part of the margin splits by term.
+            summands = terms[1][:, None] * self._latent.vectors[terms[0]]
+            scale = np.linalg.norm(vector[1][latent]) / np.linalg.norm(summands.sum(axis=0))
+            first = self._columns["latent:000"]
+            by_term = summands @ self._weights[first : first + summands.shape[1], label] * scale
+            by_word += _share_out(terms[0], by_term, [each for _, each in own], times)[0]
+            traced |= latent
+        credit = {"word": dict(zip(uses, by_word.tolist(), strict=True))}
+        for column, part in zip(columns[~traced].tolist(), parts[~traced].tolist(), strict=True):
+            kind, name = self._names[column].split(":", 1)
+            credit.setdefault(kind, {})[name] = part
         return credit
 
-    def _sources(self, uses: Mapping[str, int]) -> dict[tuple[str, str], list[str]]:
-        """For each stem and piece, the document's words that have it."""
-        sources: dict[tuple[str, str], list[str]] = {}
-        if isinstance(extractor := self._extractors.get("word"), Words):
-            for word, stem in zip(uses, extractor.analyzer.stem([*uses]), strict=True):
-                sources.setdefault(("word", stem), []).append(word)
-        for word in uses if "piece" in self._extractors else ():
-            for piece in pieces_of(word):
-                sources.setdefault(("piece", piece), []).append(word)
-        return sources
+    def _look_up(self, word: str) -> tuple[list[int], list[int]]:
+        """The columns of a word's stem and pieces, and its term in the latent space."""
+        names = [f"piece:{piece}" for piece in pieces_of(word)]
+        names += [f"word:{stem}" for stem in self._words.analyzer.terms(word)] if self._words else []
+        index = self._latent and self._latent.index
+        terms = index.term_ids(index.analyzer.terms(word)).tolist() if index else []
+        return [self._columns[name] for name in names if name in self._columns], terms
 
 
-def _latent_parts(
-    latent: Latent,
-    document: Document,
-    uses: Mapping[str, int],
-    dimensions: NDArray[np.int64],
-    values: NDArray[np.float64],
-    weights: NDArray[np.float32],
-) -> Iterator[tuple[str, float]]:
-    """The latent vector is a scaled sum of term vectors, so its part of the margin splits by term."""
-    terms, index = latent.terms([document]), latent.index
-    vectors = terms.data[:, None] * latent.vectors[terms.indices][:, dimensions]
-    parts = vectors @ weights * (np.linalg.norm(values) / np.linalg.norm(vectors.sum(axis=0)))
-    words: dict[int, list[str]] = {}
-    for word, term in zip(uses, index.term_ids(index.analyzer.stem([*uses])).tolist(), strict=True):
-        words.setdefault(term, []).append(word)
-    for term, part in zip(terms.indices.tolist(), parts.tolist(), strict=True):
-        yield from ((word, share * part) for word, share in _shares(words[term], uses))
+def _row(matrix: sparse.csr_array, row: int) -> Row:
+    start, end = matrix.indptr[row : row + 2]
+    order = matrix.indices[start:end].argsort()
+    return matrix.indices[start:end][order], matrix.data[start:end][order]
 
 
-def _shares(words: Sequence[str], uses: Mapping[str, int]) -> list[tuple[str, float]]:
-    total = sum(uses[word] for word in words)
-    return [(word, uses[word] / total) for word in words]
+def _share_out(
+    columns: NDArray[np.int32], parts: NDArray[np.floating], claims: list[list[int]], uses: NDArray[np.int64]
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Divide each column's part among the words that claim it, by their uses; and say which were claimed."""
+    words = np.repeat(np.arange(len(claims)), np.fromiter(map(len, claims), int))
+    claimed = np.fromiter(chain.from_iterable(claims), int)
+    places = columns.searchsorted(claimed).clip(max=len(columns) - 1)
+    valid = columns[places] == claimed
+    words, places = words[valid], places[valid]
+    totals = np.bincount(places, uses[words], len(columns))
+    shares = parts[places] * uses[words] / totals[places]
+    return np.bincount(words, shares, len(claims)).astype(float), totals > 0

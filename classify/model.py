@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from crawler import InputError, StorageError
 from indexer import BuildFiles, Format, publish, read_current, write_build
 
 from .confidence import confidence, fit_slope
-from .corpus import Corpus, Document, as_documents, label_matrix
+from .corpus import Corpus, as_documents, label_matrix
 from .decisions import Decision, checked_labels, held_out_scores, learn_decision
-from .explanation import Explainer, Reason
+from .explanation import Explainer, Reason, reasons_in
 from .featurizer import Featurizer, KnowledgeBase, batches
 from .scorers import LinearScorer
 from .settings import FeatureSettings
@@ -76,27 +75,20 @@ class Model:
             scores = confidence(margins, self.decision.thresholds, self.slope).round(6)
             chosen = self.decision.decide(margins) & (np.diff(vectors.indptr) > 0)[:, None]
             chosen &= scores >= (min_score or 0)
-            for row, document in enumerate(documents):
-                row_scores = scores[row].tolist()
-                best = sorted(chosen[row].nonzero()[0].tolist(), key=lambda j: -row_scores[j])
-                yield Prediction(
-                    document.id,
-                    [self.labels[j] for j in best],
-                    dict(zip(self.labels, row_scores, strict=True)),
-                    self._reasons(document, vectors[[row]], best) if explain else None,
-                )
-
-    def _reasons(
-        self, document: Document, vector: sparse.csr_array, labels: list[int]
-    ) -> dict[str, list[Reason]]:
-        return {
-            self.labels[j]: self._explainer.reasons(document, vector, self.scorer.weights[:, j])
-            for j in labels
-        }
+            rows = scores.tolist()
+            best = [
+                sorted(own.nonzero()[0].tolist(), key=row.__getitem__, reverse=True)
+                for own, row in zip(chosen, rows, strict=True)
+            ]
+            credits = self._explainer.credits(documents, vectors, best) if explain else None
+            for document, row, columns in zip(documents, rows, best, strict=True):
+                labels = [self.labels[j] for j in columns]
+                reasons = dict(zip(labels, map(reasons_in, next(credits)), strict=True)) if credits else None
+                yield Prediction(document.id, labels, dict(zip(self.labels, row, strict=True)), reasons)
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self.featurizer)
+        return Explainer(self.featurizer, self.scorer.weights)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write arrays, JSON and the model's own copy of its index. An older model is replaced atomically."""

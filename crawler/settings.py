@@ -1,7 +1,7 @@
 """The base of each stage's settings: one frozen dataclass gives the keywords, options and defaults."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -47,7 +47,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            value, checked = getattr(self, each.name), partial(_checked, flag_of(each.name), **each.metadata)
+            value, checked = (
+                getattr(self, each.name),
+                partial(_checked, each),
+            )
             if isinstance(each.default, tuple):
                 value = tuple(map(checked, (value,) if isinstance(value, str) else value or ()))
             elif value is not None:
@@ -55,9 +58,9 @@ class Settings:
             object.__setattr__(self, each.name, value)
 
 
-def _checked(
-    flag: str, value: Any, minimum: float | None, maximum: float | None, choices: tuple[str, ...], **_: Any
-) -> Any:
+def _checked(setting: Field[Any], value: Any) -> Any:
+    flag = flag_of(setting.name)
+    minimum, maximum, choices = (setting.metadata[key] for key in ("minimum", "maximum", "choices"))
     if minimum is not None and not value >= minimum:
         raise InputError(f"{flag} must be at least {minimum}, not {value}.")
     if maximum is not None and not value <= maximum:

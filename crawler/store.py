@@ -72,8 +72,8 @@ class Store:
         schema = files("crawler.schema")
         tables = "".join((schema / name).read_text("utf-8") for name in ("catalog.sql", "crawl.sql"))
         self.connection.executescript(
-            f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {tables} PRAGMA application_id = {APPLICATION_ID};"
-            f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+            f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {tables}"
+            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
         )
 
     def _check_format(self) -> None:

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES)
 HEADER_WITHIN = 30  # lines
+MAX_CELL_LINES = 1_000_000
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is text
 _CODE_FENCE = "```"  # which a table copied from a README or a chat ends with
@@ -158,7 +159,8 @@ def _records(
 
     def record_lines() -> Iterator[str]:
         yield taken[0][1]
-        while not again and (more := next(lines, None)):  # no line is read more than twice
+        # No line is read more than twice.
+        while not again and len(taken) < MAX_CELL_LINES and (more := next(lines, None)):
             taken.append(more)
             yield more[1]
 
@@ -172,8 +174,8 @@ def _records(
             cells = line.split(separator)
         if cells is None:
             raise InputError(
-                f"{where}, line {number}: a quoted cell does not close properly within {MAX_DOCUMENT}; "
-                'write a quote inside a cell as "".'
+                f"{where}, line {number}: a quoted cell does not close properly within {MAX_DOCUMENT} "
+                f'and {MAX_CELL_LINES:,} lines; write a quote inside a cell as "".'
             )
         if line.strip() not in ("", _CODE_FENCE):
             yield number, cells, taken[-1][1].endswith("\n")

@@ -9,6 +9,7 @@ from .counting import WordCounts
 from .noise import meta_document, read_page
 from .words import utf8
 
+BATCH_SECONDS = 120  # after which a worker counts as hung
 MIN_SITE_TERMS = 5
 TOO_SHORT = "too_short"
 CRASHED = "crashed"

@@ -2,8 +2,9 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from crawler import InputError, StorageError, resolve_topic
 from .analyzer import Analyzer
 from .files import INDEX, MANIFEST, BuildFiles, current_index
 from .matching import Matcher
-from .weighting import ltc
+from .weighting import log_frequency, ltc
 
 Topics = str | Sequence[str]
 
@@ -87,8 +88,7 @@ class Index:
 
     def term_ids(self, stems: Iterable[str]) -> NDArray[np.int32]:
         """The position of each stem in `terms`, or -1."""
-        terms = self.terms
-        return np.array([_position(terms, stem) for stem in stems], np.int32)
+        return np.fromiter(map(self._term_id, stems), np.int32)
 
     def count(self, texts: Iterable[str]) -> csr_array:
         """Texts × terms: how often each text holds each of the index's terms."""
@@ -127,15 +127,32 @@ class Index:
 
     def explain_each(self, text: str, concepts: Sequence[int | str]) -> list[list[tuple[str, float]]]:
         """`explain` for several concepts at once."""
-        counts, stems, words = self.analyzer.count([text])
-        terms = self.term_ids(stems)
-        known = np.flatnonzero(terms >= 0)
-        vector = ltc(counts[:, known], self.idf[terms[known]]).toarray()
-        weights = self.postings[terms[known]][:, np.array([*map(self._number, concepts)], int)].toarray()
+        numbers = np.array([*map(self._number, concepts)], np.int32)
+        uses = Counter(sorted(self.analyzer.words(text)))
+        by_use = [word for word, _ in uses.most_common()]
+        shown: dict[int, str] = {}  # each term's commonest word in this text
+        counts: Counter[int] = Counter()
+        for word, term in zip(by_use, self.term_ids(self.analyzer.stem(by_use)).tolist(), strict=True):
+            if term >= 0:
+                shown.setdefault(term, word)
+                counts[term] += uses[word]
+        terms = np.array(sorted(counts), np.int32)
+        tf = np.array([counts[term] for term in terms.tolist()], np.float32)
+        parts = self._weights(terms, numbers).T * (log_frequency(tf) * self.idf[terms])
+        shares = parts / parts.sum(axis=1, keepdims=True).clip(1e-30)
+        orders = (_descending(row)[: np.count_nonzero(row)] for row in shares)
         return [
-            [(words[known[i]], float(parts[i] / parts.sum())) for i in _descending(parts) if parts[i] > 0]
-            for parts in weights.T * vector
+            [*zip(map(shown.__getitem__, terms[order].tolist()), row[order].tolist(), strict=True)]
+            for row, order in zip(shares, orders, strict=True)
         ]
+
+    def _weights(self, terms: NDArray[np.int32], concepts: NDArray[np.int32]) -> NDArray[np.float32]:
+        """postings[terms][:, concepts], by binary search; SciPy would read those rows whole."""
+        holders, (starts, ends) = self.postings.indices, self.postings.indptr[[terms, terms + 1]]
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        found = np.array([holders[start : end - 1].searchsorted(concepts) for start, end in spans], np.int64)
+        places = found.reshape(len(terms), len(concepts)) + starts[:, None]
+        return np.where(holders[places] == concepts, self.postings.data[places], 0)
 
     def attributes(self, concept: int | str) -> dict[str, float]:
         """A concept's vector, by readable word, heaviest first."""
@@ -152,6 +169,10 @@ class Index:
     def copy_to(self, folder: str | os.PathLike[str]) -> None:
         """Make `folder` a build that `open` reads, by hard links if possible, or else by copies."""
         self._files.copy_to(Path(folder))
+
+    @cached_property
+    def _term_id(self) -> Callable[[str], int]:
+        return lru_cache(maxsize=1 << 17)(partial(_position, self.terms))
 
     @cached_property
     def _matcher(self) -> Matcher:

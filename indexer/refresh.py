@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from crawler import Crashed, Executor, Store, fan_out, read_bundle
 
-from .analysis import CRASHED, Counted, Source, count_sources
+from .analysis import BATCH_SECONDS, CRASHED, Counted, Source, count_sources
 from .analyzer import Analyzer
 from .batches import batches_by_size
 from .cache import CountCache
@@ -23,7 +23,6 @@ Results = Iterator[tuple[list[Source], Counted]]
 
 MAX_THREADS = 4  # more would only wait for the driver
 BATCH_BYTES = 8_000_000
-BATCH_SECONDS = 120
 
 
 def refresh_counts(

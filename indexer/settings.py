@@ -31,4 +31,6 @@ class IndexSettings(Settings):
     title_weight: int = option(3, "What a word in a title or topic name counts.", minimum=1, maximum=1000)
     description_weight: int = option(1, "What a word in a description counts.", minimum=1, maximum=1000)
     pick_weight: int = option(2, "The factor for all words of an editor's pick.", minimum=1, maximum=1000)
-    latent: int = option(300, "Dimensions of the dense term vectors; 0 for none.", minimum=0, metavar="DIMS")
+    latent: int = option(
+        300, "Dimensions of the dense term vectors; 0 for none.", minimum=0, maximum=1000, metavar="DIMS"
+    )

@@ -12,14 +12,16 @@ def idf(df: ArrayLike, n: int) -> NDArray[np.float32]:
     return np.log(np.maximum(ratio, 1)).astype(np.float32)
 
 
-def ltc(counts: csr_array, idf: ArrayLike) -> csr_array:
-    """(1 + ln tf) · idf, with each row scaled to unit length, as float32.
-
-    A count below 1, such as a sum of cosines, stands for itself, since 1 + ln tf would turn negative.
-    """
-    tf = counts.data.astype(np.float32, copy=False)
-    weights = np.log(np.maximum(tf, 1))
+def log_frequency(tf: NDArray[np.float32]) -> NDArray[np.float32]:
+    """1 + ln tf. A count below 1, such as a sum of cosines, stands for itself, or it would turn negative."""
+    weights: NDArray[np.float32] = np.log(np.maximum(tf, 1))
     weights += np.minimum(tf, 1)
+    return weights
+
+
+def ltc(counts: csr_array, idf: ArrayLike) -> csr_array:
+    """(1 + ln tf) · idf, with each row scaled to unit length, as float32."""
+    weights = log_frequency(counts.data.astype(np.float32, copy=False))
     weights *= np.asarray(idf, np.float32).take(counts.indices)
     vectors = csr_array((weights, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
     vectors.eliminate_zeros()

@@ -72,7 +72,7 @@ def test_hopeless_corpora_are_refused(kb, rows, cause):
 def test_an_explanation_adds_up_to_the_margin(model):
     document = Document("The smelters melt copper and more copper by the river.", "Nickel")
     vector, weights = model.featurizer.transform([document]), model.scorer.weights[:, 1]
-    credit = Explainer(model.featurizer).credit(document, vector, weights)
+    ((credit,),) = Explainer(model.featurizer, model.scorer.weights).credits([document], vector, [[1]])
     assert credit.keys() == {"word", "concept"}
     assert sum(sum(each.values()) for each in credit.values()) == pytest.approx(
         (vector @ weights)[0], abs=1e-5

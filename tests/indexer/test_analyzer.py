@@ -127,6 +127,6 @@ def test_packed_entries_keep_every_count(rows):
     )
 )
 def test_the_vocabulary_sorts_as_python_does(tokens):
-    vocabulary = Vocabulary()
-    order = vocabulary.alphabetical(vocabulary.number(" ".join(tokens).encode()))
+    table = vocabulary.Vocabulary()
+    order = table.alphabetical(table.number(" ".join(tokens).encode()))
     assert [tokens[position] for position in order] == sorted(tokens)
