@@ -1,4 +1,4 @@
-"""Pages a second for the whole `crawl` command, beside Scrapy and Crawlee."""
+"""Pages a second for the whole `crawl` command, beside Scrapy and Crawlee: the median of three rounds."""
 
 import argparse
 import sys
@@ -12,22 +12,31 @@ from .loopback import serve
 TARGETS = {"scrapy": 8, "crawlee": 3}
 
 
+def one_round(web, urls: list[str], number: int) -> dict:
+    """Each crawler's run, and the pages that it stored."""
+    runs = {}
+    for name, options in {"odpkit": (), "odpkit --workers 1": ("--workers", 1)}.items():
+        kb = web.knowledge_base(f"kb{number}-{len(runs)}", urls)
+        run = odpkit("crawl", kb, "--allow-private", "--delay", 0, *options)
+        runs[name] = run, crawler.crawl_status(kb)["pages"]
+    for peer in TARGETS:
+        script = Path(__file__).with_name("crawl_peers.py")
+        run = measure([sys.executable, "-P", script, peer, "urls", f"{peer}{number}.db"], cwd=web.folder)
+        runs[peer] = run, int(run.stdout.split()[-1])
+    return runs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sites", type=int, default=2000)
     arguments = parser.parse_args()
     with serve(distinct=arguments.sites) as web:
         urls = [web.url(number) for number in range(arguments.sites)]
-        runs = {}
-        for name, options in {"odpkit": (), "odpkit --workers 1": ("--workers", 1)}.items():
-            kb = web.knowledge_base(f"kb{len(runs)}", urls)
-            run = odpkit("crawl", kb, "--allow-private", "--delay", 0, *options)
-            runs[name] = run, crawler.crawl_status(kb)["pages"]
         (web.folder / "urls").write_text("\n".join(urls))
-        for peer in TARGETS:
-            script = Path(__file__).with_name("crawl_peers.py")
-            run = measure([sys.executable, "-P", script, peer, "urls", f"{peer}.db"], cwd=web.folder)
-            runs[peer] = run, int(run.stdout.split()[-1])
+        rounds = [one_round(web, urls, number) for number in range(3)]
+    runs = {
+        name: sorted((each[name] for each in rounds), key=lambda r: r[0].seconds)[1] for name in rounds[0]
+    }
     rates = {name: pages / run.seconds for name, (run, pages) in runs.items()}
     rows = []
     for name, (run, pages) in runs.items():

@@ -21,6 +21,8 @@ _TAG = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE | re.ASCII,
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""", re.ASCII)
+_HARMLESS = r'(?: (?!href=|rel=)[a-z-]++="[^"]*+")*+'
+_PLAIN_LINK = re.compile(rf'{_HARMLESS} href="([^"&]*+)"{_HARMLESS}')  # as most are, with no more to parse
 _REFERENCE = re.compile(r"&#?\w{1,32};")  # without its semicolon, "&copy=1" is a parameter
 _REFRESH = re.compile(r"""\s*+([\d.]*+)\s*+[;,]?\s*+(?:url\s*+=\s*+)?['"]?(.*)""", re.IGNORECASE | re.DOTALL)
 _HINT = re.compile(rb"<[MmFf](?i:eta[^<>]{0,300}?(?:no(?:index|follow|ne)|refresh)|rame[\s/])")
@@ -79,7 +81,11 @@ def _forward(html: str, base: str, content: str, in_noscript: bool) -> str | Non
 def references(html: str) -> Iterator[str]:
     """The distinct links that may be followed, in document order, as written but for their fragments."""
     seen = {""}
-    for _, attributes in _tags(html, "a", "area"):
+    for tag in _TAG.finditer(html):
+        if tag["name"] not in ("a", "A") and (tag["name"] or "").lower() != "area":
+            continue
+        plain = _PLAIN_LINK.fullmatch(tag["attributes"])
+        attributes = {"href": plain[1]} if plain else _attributes(tag)
         reference = attributes.get("href", "").partition("#")[0].strip()
         if reference not in seen and "nofollow" not in attributes.get("rel", "").lower():
             seen.add(reference)
@@ -101,8 +107,12 @@ def visible_text(html: str) -> str:
 def _tags(html: str, *wanted: str) -> Iterator[tuple[str, dict[str, str]]]:
     for tag in _TAG.finditer(html):
         if tag["name"] and (name := tag["name"].lower()) in wanted:
-            found = reversed(_ATTRIBUTE.findall(tag["attributes"]))  # the first of two wins
-            yield name, {key.lower(): _unescaped(a or b or c) for key, a, b, c in found}
+            yield name, _attributes(tag)
+
+
+def _attributes(tag: re.Match[str]) -> dict[str, str]:
+    found = reversed(_ATTRIBUTE.findall(tag["attributes"]))  # the first of two wins
+    return {key.lower(): _unescaped(a or b or c) for key, a, b, c in found}
 
 
 def _unescaped(value: str) -> str:

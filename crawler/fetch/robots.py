@@ -46,6 +46,7 @@ def _parsed(rules: str) -> Protego:
     return Protego.parse(rules)
 
 
+@lru_cache(maxsize=2048)  # a link is checked when it is chosen, and again when it is requested
 def allows(rules: str, url: str, agent: str = AGENT) -> bool:
     return not rules or _parsed(rules).can_fetch(url, agent)
 

@@ -1,6 +1,7 @@
 """Which URLs belong to a site, and which of them name the same page."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -35,6 +36,7 @@ class Place(NamedTuple):
     parameters: frozenset[str]
 
 
+@lru_cache(maxsize=2048)
 def place_of(url: str) -> Place:
     path, query = path_and_query(url)
     if ";" in path or "(" in path:
