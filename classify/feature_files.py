@@ -11,6 +11,7 @@ import orjson
 from scipy import sparse
 
 from crawler import InputError, StorageError
+from indexer import replacing
 
 from .corpus import Corpus, Document, label_matrix, label_names
 from .featurizer import Featurizer, KnowledgeBase
@@ -36,6 +37,8 @@ def write_features(
     path = Path(output)
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}; make it, or choose another output.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a plain file; name one for the output.")
     if like is None:
         labels = label_names(corpus.train)
         settings = FeatureSettings.of(**{"contexts": corpus.contexts, **options})
@@ -52,19 +55,16 @@ def write_features(
     parts = {path: (corpus.train, vectors)}
     if corpus.test:
         parts[path.with_suffix(f".test{path.suffix}")] = corpus.test, featurizer.transform(corpus.test)
-    for file, (documents, X) in parts.items():
-        if path.suffix.lower() == ".npz":
-            _write_npz(file, X, documents, names, labels)
-        else:
-            _write_svmlight(file, X, documents, labels)
     record = {"format": FORMAT_VERSION, "labels": labels, "features": featurizer.to_json()}
-    beside = {
-        "names": _lines(names),
-        "labels": _lines(labels),
-        "space": orjson.dumps(record),
-    }
-    for suffix, content in beside.items():
-        Path(f"{path}.{suffix}").write_bytes(content)
+    beside = {"names": _lines(names), "labels": _lines(labels), "space": orjson.dumps(record)}
+    with replacing(path.parent) as scratch:
+        for file, (documents, X) in parts.items():
+            if path.suffix.lower() == ".npz":
+                _write_npz(scratch / file.name, X, documents, names, labels)
+            else:
+                _write_svmlight(scratch / file.name, X, documents, labels)
+        for suffix, content in beside.items():
+            (scratch / f"{path.name}.{suffix}").write_bytes(content)
     return [*parts, *(Path(f"{path}.{suffix}") for suffix in beside)]
 
 

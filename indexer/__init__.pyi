@@ -3,6 +3,7 @@ from .analyzer import TermCounts as TermCounts
 from .atomic import current_build as current_build
 from .atomic import publish as publish
 from .atomic import read_current as read_current
+from .atomic import replacing as replacing
 from .batches import batches_by_size as batches_by_size
 from .build import BuildReport as BuildReport
 from .build import build_index as build_index

@@ -12,6 +12,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from crawler import StorageError
@@ -44,6 +45,15 @@ def publish(home: Path) -> Iterator[Path]:
         for old in home.iterdir():
             if BUILD_NAME.fullmatch(old.name) and old != build:
                 shutil.rmtree(old, ignore_errors=True)  # whoever has its files open keeps them
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder whose files replace their namesakes in `folder`, once all of them are written."""
+    with TemporaryDirectory(prefix=".odpkit-", dir=folder) as scratch:
+        yield Path(scratch)
+        for file in Path(scratch).iterdir():
+            file.replace(folder / file.name)
 
 
 def current_build(home: Path) -> Path | None:

@@ -47,7 +47,12 @@ class Odpkit(click.Group):
         except click.UsageError as error:
             command = (error.ctx or ctx).command_path
             raise click.ClickException(f"{error.format_message()} See `{command} --help`.") from error
-        except (OdpkitError, OSError, sqlite3.Error) as error:
+        except OSError as error:
+            cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+            raise click.ClickException(
+                f"{cause}; check the path, its permissions and the free disk."
+            ) from error
+        except (OdpkitError, sqlite3.Error) as error:
             raise click.ClickException(str(error)) from error
 
 

@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 from benchmarks import loopback
+from tests import topical
 
 
 def test_sites_of_real_html_go_through_to_an_index(odpkit):
@@ -59,3 +60,23 @@ def test_input_past_a_limit_is_refused_within_little_memory_and_time(odpkit, tmp
 def test_a_mistyped_option_takes_one_line(odpkit):
     (line,) = odpkit("export", "kb", "everything", fails=True).stderr.splitlines()
     assert "'listings'" in line and "odpkit export --help" in line
+
+
+@pytest.mark.parametrize("command", ["features", "train"])
+def test_a_full_disk_leaves_the_old_output(odpkit, tmp_path, command):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    arguments = (
+        command,
+        topical.write_table(tmp_path / "c.jsonl", topical.documents(60)),
+        "-o",
+        tmp_path / "out",
+    )
+    odpkit(*arguments)
+    before = files()
+    assert "free disk" in odpkit(*arguments, fails=True, preexec_fn=small_disk).stderr
+    assert files() == before
