@@ -11,7 +11,6 @@ from .markup import Page, extract_text, visible_text
 VERSION = 1  # of the rules for what text is kept
 MAX_SITE_CHARACTERS = 50_000
 _SPARE = 5_000  # characters read beyond the cut, for blocks that turn out to be noise
-_NO_PROSE = 300  # characters
 
 
 def meta_document(
@@ -62,15 +61,9 @@ def _html_of(stored: StoredPage) -> bytes:
 
 def _noise_kind(html: bytes, page: Page, language: str) -> str | None:
     text = page.text
-    suspect = len(text) <= _NO_PROSE or (len(text) <= MAX_JUNK_PROSE and junk_kind(_at_its_worst(page)))
-    if suspect and (kind := junk_kind(html.decode(errors="replace"))):
+    if len(text) <= MAX_JUNK_PROSE and (kind := junk_kind(html.decode(errors="replace"))):
         return kind
     return "other_language" if is_foreign(text, language) else None
-
-
-def _at_its_worst(page: Page) -> str:
-    """Just a page's opening, as headings. It is far quicker to judge than the whole, and clears most."""
-    return "".join(f"<h1>{escape(block[:200])}</h1>" for block in (page.title, *page.blocks[:5]))
 
 
 def _cut(text: str) -> str:

@@ -74,3 +74,14 @@ def test_a_site_is_cut_between_words():
     text, _ = meta_document(site(*(f"<p>{number} {'the beekeeper ' * 2000}" for number in range(5))), "en")
     assert MAX_SITE_CHARACTERS - 10 < len(text) <= MAX_SITE_CHARACTERS
     assert text.split()[-1] in ("the", "beekeeper")
+
+
+@pytest.mark.parametrize(
+    "notice", ["<p>This domain is for sale.", "<footer>This domain is for sale.</footer>"]
+)
+def test_the_index_leaves_out_whatever_the_crawl_calls_junk(notice):
+    html = (
+        "".join(f"<p>Find the best offers on flights, hotels and loans, part {n}." for n in range(8)) + notice
+    )
+    assert junk_kind(html) == "parked"
+    assert meta_document(site(html), "en") == ("", [("/0", "parked")])
