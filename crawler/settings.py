@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import Field, dataclass, field, fields
-from functools import partial
 from typing import Any, Self, TypeVar
 
 from .errors import InputError
@@ -47,14 +46,12 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            value, checked = (
-                getattr(self, each.name),
-                partial(_checked, each),
-            )
+            value = getattr(self, each.name)
             if isinstance(each.default, tuple):
-                value = tuple(map(checked, (value,) if isinstance(value, str) else value or ()))
+                items = (value,) if isinstance(value, str) else value or ()
+                value = tuple(_checked(each, item) for item in items)
             elif value is not None:
-                value = checked(value)
+                value = _checked(each, value)
             object.__setattr__(self, each.name, value)
 
 

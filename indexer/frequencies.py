@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .documents import Chunk
 from .entries import MAX_COUNT, WORD_SHIFT
 from .intrinsics import AHEAD, prefetch
+from .passes import Chunk
 
 Rows = NDArray[np.uint32]  # of two numbers that are read together, and so share a cache line
 

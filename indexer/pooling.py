@@ -8,9 +8,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .documents import Chunk
 from .entries import TAG_MASK, WORD_SHIFT
 from .intrinsics import AHEAD, prefetch
+from .passes import Chunk
 
 CELL = np.dtype([("last_document", "i4"), ("df", "i4"), ("tf", "i8")])
 

@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 
 from .analyzer import readable_words
 from .cache import CountCache
-from .documents import Chunk, Documents, Passes
+from .documents import Documents
 from .entries import amounts
 from .frequencies import frequencies
+from .passes import Chunk, Passes
 from .pooling import pool_subtrees
 from .selection import CRITERIA, highest
 from .settings import IndexSettings

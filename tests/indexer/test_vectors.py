@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler import InputError
-from indexer import CRITERIA, Analyzer, Index, documents, refresh
+from indexer import CRITERIA, Analyzer, Index, passes, refresh
 from tests.indexer.catalogs import build, load, store_site, vectors
 
 WORDS = "golf golfs tennis planet planets acid oven bread salt star river piano violin".split()  # noqa: SIM905
@@ -38,7 +38,7 @@ options = st.fixed_dictionaries(
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(refresh, "BATCH_BYTES", 600)
-    monkeypatch.setattr(documents, "ENTRIES_A_READ", 20)
+    monkeypatch.setattr(passes, "ENTRIES_A_READ", 20)
 
 
 def by_definition(rows, pages, attributes, select, min_documents):
