@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from indexer.markup import extract_text, visible_text
+from indexer.html.main_text import extract_text, visible_text
 
 from .harness import records, report
 

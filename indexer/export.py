@@ -6,15 +6,14 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from crawler import Crashed, Store, fan_out, local_executor, read_bundle
+from crawler import Crashed, Store, batches_by_size, fan_out, local_executor, read_bundle
 
-from .analysis import BATCH_SECONDS, CRASHED, site_text
-from .analyzer import Analyzer
-from .batches import batches_by_size
-from .index import Index
-from .markup import Page
-from .noise import read_page
-from .status import OPTIONS
+from .build.analysis import BATCH_SECONDS, CRASHED, site_text
+from .build.status import OPTIONS
+from .html.main_text import Page
+from .html.site_text import read_page
+from .search.index import Index
+from .text.analyzer import Analyzer
 
 _NEXT_SITES = """
     SELECT sites.id, url, data FROM bundles JOIN sites ON sites.id = site_id

@@ -30,7 +30,7 @@ def note_pid_and_hang(paths):
 
 def one_public_address(order):
     """A crawl task in whose worker 127.79.0.1 passes for a public address."""
-    from crawler.fetch import addresses
+    from crawler.fetch.http import dns as addresses
 
     addresses.is_public = "127.79.0.1".__eq__
     return messages.exchange(order)
@@ -38,7 +38,7 @@ def one_public_address(order):
 
 def fragile_parser(order):
     """A crawl task in whose worker a page that says CRASH or HANG does just that."""
-    from crawler.fetch import links
+    from crawler.fetch.site import links
 
     def read(body):
         if b"CRASH" in body:

@@ -8,7 +8,7 @@ from itertools import takewhile
 import indexer
 from crawler import FiledText, Folder, InputError
 
-from ..corpus import Corpus, Document
+from .corpus import Corpus, Document
 from .splits import side_of
 
 _SUBJECT = re.compile(r"^Subject:(.*(?:\n[ \t].*)*)", re.MULTILINE)

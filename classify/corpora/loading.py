@@ -9,7 +9,7 @@ from typing import Any
 
 from crawler import Folder, InputError, Member, members
 
-from ..corpus import Corpus, Document
+from .corpus import Corpus, Document
 from .filed import read_filed
 from .label_sets import choose_set
 from .ohsumed import is_ohsumed, read_ohsumed

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from crawler import InputError, Member, members
 
-from ..corpus import Corpus, Document
+from .corpus import Corpus, Document
 from .label_sets import MESH_SETS, choose_set
 from .settings import CorpusSettings
 

@@ -10,7 +10,7 @@ from lxml import etree
 
 from crawler import InputError, Member, members
 
-from ..corpus import Corpus, Document
+from .corpus import Corpus, Document
 from .label_sets import RCV1_SETS, choose_set
 from .settings import CorpusSettings
 

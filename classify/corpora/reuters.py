@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from crawler import InputError, Member
 
-from ..corpus import Corpus, Document
+from .corpus import Corpus, Document
 from .label_sets import choose_set
 from .settings import CorpusSettings
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from crawler import Member
 
-from ..corpus import Corpus, Document
+from .corpus import Corpus, Document
 from .label_sets import choose_set
 from .settings import CorpusSettings
 

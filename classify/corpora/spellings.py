@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..corpus import Corpus, Document
+from .corpus import Corpus, Document
 
 log = logging.getLogger(__name__)
 

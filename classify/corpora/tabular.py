@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from crawler import TABLE_SUFFIXES, InputError, Member, Row, column_key, read_table
 
-from ..corpus import Document
+from .corpus import Document
 from .settings import CorpusSettings
 
 log = logging.getLogger(__name__)

@@ -7,11 +7,11 @@ from typing import Any
 
 from crawler import InputError
 
+from ..corpora.corpus import Corpus
 from ..corpora.loading import load_corpus
 from ..corpora.settings import CorpusSettings
-from ..corpus import Corpus
-from ..featurizer import KnowledgeBase, open_index
-from ..settings import FeatureSettings
+from ..features.featurizer import KnowledgeBase, open_index
+from ..features.settings import FeatureSettings
 from .results import Evaluation
 from .settings import EvaluationSettings
 from .trials import Variant

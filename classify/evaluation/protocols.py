@@ -6,9 +6,9 @@ import numpy as np
 
 from crawler import InputError
 
-from ..corpus import Corpus, Document
-from ..sampling import Numbers, deal, duplicate_documents, hold_out
-from ..space import Labels
+from ..corpora.corpus import Corpus, Document
+from ..features.space import Labels
+from ..learners.sampling import Numbers, deal, duplicate_documents, hold_out
 from .settings import EvaluationSettings
 
 FOLDS = 5

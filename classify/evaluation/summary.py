@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus import Document
-from ..decisions import is_single_label
-from ..space import Labels
+from ..corpora.corpus import Document
+from ..features.space import Labels
+from ..learners.thresholds import is_single_label
 from .protocols import Split
 from .results import Comparison, Difference, Example, LabelResult, Result
 from .significance import f1_standard_error, macro_sign_test, normal_test, paired_t_test

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from crawler import InputError
 
-from ..classifiers import train_classifier
-from ..metrics import Tally
-from ..rocchio import centroids
-from ..scorers import LinearScorer, Scorer
-from ..space import Blocks, FeatureSet, Labels, take_rows
+from ..features.space import Blocks, FeatureSet, Labels, take_rows
+from ..learners.registry import train_classifier
+from ..learners.rocchio import centroids
+from ..learners.scorers import LinearScorer, Scorer
+from .metrics import Tally
 from .protocols import Split
 
 GENERATED = ("concept:", "name:", "nominal:", "sense:")

@@ -15,11 +15,11 @@ from tqdm import tqdm
 from indexer import Index
 
 from ..cache import Cache, digest
-from ..corpus import Corpus, Document, label_matrix, label_names
-from ..decisions import checked_labels
-from ..feature_sets import feature_set
-from ..settings import FeatureSettings
-from ..space import Block, Blocks, Extractor, FeatureSet, Labels
+from ..corpora.corpus import Corpus, Document, label_matrix, label_names
+from ..features.registry import feature_set
+from ..features.settings import FeatureSettings
+from ..features.space import Block, Blocks, Extractor, FeatureSet, Labels
+from ..learners.thresholds import checked_labels
 from .protocols import Split, make_splits, titles_only
 from .results import Evaluation
 from .settings import EvaluationSettings

@@ -7,11 +7,11 @@ from typing import Any
 from crawler import InputError
 from indexer import Index
 
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..evaluation.exhibits import Exhibit, results_table
 from ..evaluation.results import Evaluation
 from ..evaluation.trials import Variant
-from ..settings import FeatureSettings
+from ..features.settings import FeatureSettings
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..corpus import Corpus, Document, label_matrix, label_names
+from ..corpora.corpus import Corpus, Document, label_matrix, label_names
 from ..evaluation.exhibits import Exhibit, Table
-from ..feature_sets import feature_set
-from ..linguistic.senses import synsets_of
-from ..settings import PAPER_CONTEXTS, FeatureSettings
-from ..space import extract
+from ..features.linguistic.senses import synsets_of
+from ..features.registry import feature_set
+from ..features.settings import PAPER_CONTEXTS, FeatureSettings
+from ..features.space import extract
 from .declaration import Run
 
 TOP = 10

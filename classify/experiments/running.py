@@ -8,16 +8,16 @@ from typing import Any
 from crawler import InputError
 
 from ..cache import open_cache
+from ..corpora.corpus import Corpus
 from ..corpora.loading import load_corpus
 from ..corpora.settings import CorpusSettings
-from ..corpus import Corpus
 from ..evaluation.evaluating import Path
 from ..evaluation.settings import EvaluationSettings
 from ..evaluation.trials import Variant
 from ..evaluation.workbench import Workbench
-from ..featurizer import KnowledgeBase, open_index
-from ..linguistic.names import needs_tagger
-from ..settings import FeatureSettings
+from ..features.featurizer import KnowledgeBase, open_index
+from ..features.linguistic.names import needs_tagger
+from ..features.settings import FeatureSettings
 from .catalog import find_experiment
 from .declaration import Experiment, Findings, Run
 

@@ -9,9 +9,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from ..archives import COMPRESSED_SUFFIXES
-from ..errors import InputError
-from ..store import Store
+from ..common.errors import InputError
+from ..readers.archives import COMPRESSED_SUFFIXES
+from ..store.store import Store
 from .merging import ITEM
 from .settings import ImportSettings
 from .staging import Staged

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from ..errors import InputError, StorageError
-from ..store import Store
+from ..common.errors import InputError, StorageError
+from ..store.store import Store
 from .editions import Source, known_sources, new_name, older_edition, same_source
 from .merging import Changes, add_source, admit, clear_unused, replace_source
 from .settings import ImportSettings

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..store import Store
+from ..store.store import Store
 from .staging import Staged
 
 # What makes two listings "the same one" from edition to edition, though moved or edited.

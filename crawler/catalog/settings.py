@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..branches import LANGUAGES
-from ..settings import option
-from ..table_settings import TableSettings
+from ..common.settings import option
+from ..readers.settings import TableSettings
+from .topics import LANGUAGES
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from sqlite3 import Connection
 from tqdm import tqdm
 from xxhash import xxh3_64_intdigest
 
-from ..errors import InputError
-from ..table_settings import TableSettings
-from ..text import tidy
-from ..urls import host_of, listed_url
+from ..common.errors import InputError
+from ..common.urls import host_of, listed_url
+from ..readers.encoding import tidy
+from ..readers.settings import TableSettings
+from .formats.registry import Kind, read_source
 from .listing import Entry, Listing, Topic
-from .sources import Kind, read_source
 
 _BATCH_CHARACTERS = 100_000
 

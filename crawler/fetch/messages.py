@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from .settings import CrawlSettings
-from .visit import Visit
+from .site.state import Visit
 
 LEASE_TERM = 5.0  # seconds without an exchange, after which a worker lets go of every host
 MAX_WAIT = 120.0  # a host that asks for a longer wait is left to a later run
@@ -61,11 +61,11 @@ class Reply(NamedTuple):
 
 
 def warm_up(_: None) -> None:
-    import_module(".shifts", __package__)
+    import_module(".worker.event_loop", __package__)
 
 
 def exchange(order: Order) -> Reply:
     """The task. Only workers load the HTTP machinery."""
-    from .shifts import carry_out
+    from .worker.event_loop import carry_out
 
     return carry_out(order)

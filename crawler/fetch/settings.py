@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from ipaddress import ip_address
 
-from ..errors import InputError
-from ..settings import Settings, option
-from ..urls import host_of
+from ..common.errors import InputError
+from ..common.settings import Settings, option
+from ..common.urls import host_of
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 

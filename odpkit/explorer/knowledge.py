@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import classify
-from crawler import Store
-from indexer import Index, current_build, index_status
+from crawler import Store, current_build
+from indexer import Index, index_status
 
 from ..datasets import CURLIE_CREDIT
 from ..status import kb_status

@@ -6,12 +6,12 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
-from classify import rocchio
-from classify.classifiers import LEARNERS, fit_knn, train_classifier
-from classify.decisions import Decision, held_out_scores, learn_decision
+from classify.evaluation.metrics import Tally, break_even_hits
 from classify.evaluation.settings import CLASSIFIERS
-from classify.metrics import Tally, break_even_hits
-from classify.svm import fit_svm, fit_svm_light
+from classify.learners import rocchio
+from classify.learners.registry import LEARNERS, fit_knn, train_classifier
+from classify.learners.svm import fit_svm, fit_svm_light
+from classify.learners.thresholds import Decision, held_out_scores, learn_decision
 
 
 def problem(documents=300, shares=(0.4, 0.2, 0.05), seed=0, single=False, signal=1.0):

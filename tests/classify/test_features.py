@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from classify import Document, FeatureSettings, sentence_spans
-from classify.auto import BALANCED
-from classify.contexts import paragraphs, sentences
-from classify.corpus import label_matrix, label_names
-from classify.extractors import Concepts, Pieces
-from classify.featurizer import Featurizer
-from classify.paper import rank_features
-from classify.space import Block
-from classify.validation import average_precision
+from classify.corpora.corpus import label_matrix, label_names
+from classify.features.auto import BALANCED
+from classify.features.contexts import paragraphs, sentences
+from classify.features.extractors import Concepts, Pieces
+from classify.features.featurizer import Featurizer
+from classify.features.paper import rank_features
+from classify.features.space import Block
+from classify.features.validation import average_precision
 from crawler import InputError
 from indexer import Index
 from tests.topical import FILLER, TOPICS, documents

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from classify import Corpus, Document, Model, read_labels, train_from_labels
-from classify.explanation import Explainer
-from crawler import InputError, StorageError, import_catalog
-from indexer import build_index, current_build
+from classify.model.explanation import Explainer
+from crawler import InputError, StorageError, current_build, import_catalog
+from indexer import build_index
 from tests.topical import documents, knowledge_base, write_table
 
 LABELS = {"Mining": "mines and metal ore", "Finance": "banks and money", "Rivers": ""}

@@ -8,7 +8,8 @@ import zipfile
 import pytest
 import zstandard
 
-from crawler import InputError, archives, compression, decode_text, members
+from crawler import InputError, decode_text, members
+from crawler.readers import archives, compression
 
 PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstandard.compress}
 FILES = {"a/one.txt": b"one", "a/two.txt": b"two" * 400, "b/three.txt": b""}

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler import InputError, TableSettings, compression
+from crawler import InputError, TableSettings
+from crawler.catalog.formats.registry import read_source
 from crawler.catalog.listing import Listing, Topic
-from crawler.catalog.sources import read_source
+from crawler.readers import compression
 
 OPENING = '<RDF xmlns:r="http://www.w3.org/TR/RDF/" xmlns:d="http://purl.org/dc/elements/1.0/" xmlns="{}">\n'
 

@@ -6,7 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler import LANGUAGES, InputError
-from indexer import Analyzer, counting, entries, stop_words, vocabulary
+from indexer import Analyzer, stop_words
+from indexer.build import entries
+from indexer.kernels import token_table as vocabulary
+from indexer.text import counting
 
 TRICKY = [
     "the",

@@ -12,8 +12,8 @@ from dataclasses import replace
 import pytest
 from filelock import FileLock
 
-from crawler import StorageError
-from indexer import Index, current_build, publish, read_current
+from crawler import StorageError, current_build, publish, read_current
+from indexer import Index
 from tests.indexer.catalogs import FIVE_TOPICS, build, load, vectors
 
 MORE = [{"topic": f"Music/{name}", "text": f"{name} concerts"} for name in ("Jazz", "Folk", "Opera", "Blues")]
@@ -21,7 +21,7 @@ MORE = [{"topic": f"Music/{name}", "text": f"{name} concerts"} for name in ("Jaz
 #: Builds in the smallest steps, and is killed on entering the nth call of a function.
 KILLED_BUILD = """
 import os, pkgutil, sys
-import indexer, indexer.assembly
+import indexer, indexer.build.assembly
 kb, owner, name, calls = sys.argv[1], pkgutil.resolve_name(sys.argv[2]), sys.argv[3], int(sys.argv[4])
 indexer.refresh.BATCH_BYTES, indexer.cache.COMMIT_SECONDS = 1, -1
 real = getattr(owner, name)
@@ -45,7 +45,7 @@ def kb(tmp_path):
 @pytest.mark.parametrize(
     ("moment", "concepts", "left_to_analyze"),
     [
-        (("indexer.cache:CountCache", "commit", 8), 7, 21 - 6),
+        (("indexer.build.cache:CountCache", "commit", 8), 7, 21 - 6),
         (("numpy", "save", 3), 7, 0),
         (("pathlib:Path", "replace", 1), 7, 0),
         (("shutil", "rmtree", 1), 12, 0),

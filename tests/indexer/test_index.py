@@ -99,7 +99,7 @@ def test_an_index_needs_neither_its_database_nor_its_folder(kb, index, tmp_path)
 
 
 def test_another_stemmer_is_refused(kb, monkeypatch):
-    monkeypatch.setattr("indexer.analyzer.Analyzer.stem", lambda self, words: words)
+    monkeypatch.setattr("indexer.text.analyzer.Analyzer.stem", lambda self, words: words)
     with pytest.raises(StorageError, match="another stemmer"):
         Index.open(kb)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from indexer.latent import latent_vectors
+from indexer.build.latent import latent_vectors
 
 
 @pytest.mark.parametrize("shape", [(40, 7), (6, 30), (400, 180)])

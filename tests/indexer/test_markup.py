@@ -10,8 +10,8 @@ from w3lib.encoding import to_unicode
 from benchmarks.text_quality import overlap
 from crawler import InputError, decode_html
 from indexer import extract_text
-from indexer.markup import visible_text
-from indexer.parsing import parse_html
+from indexer.html.main_text import visible_text
+from indexer.html.parse import parse_html
 
 PROSE = "Bees gather nectar from flowers, and turn it into honey inside the hive over several days. " * 4
 LINKS = "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Home", "About", "Shop", "Contact"))

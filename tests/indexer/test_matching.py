@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from crawler import InputError
-from indexer import matching
-from indexer.matching import Matcher
+from indexer.search import matching
+from indexer.search.matching import Matcher
 
 
 @pytest.fixture(params=["plain", "compiled"])

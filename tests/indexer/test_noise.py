@@ -6,8 +6,8 @@ import orjson
 import pytest
 
 from crawler import StoredPage, junk_kind
-from indexer.language import is_foreign
-from indexer.noise import MAX_SITE_CHARACTERS, meta_document
+from indexer.html.site_text import MAX_SITE_CHARACTERS, meta_document
+from indexer.text.language import is_foreign
 
 ENGLISH = "The club meets on the first Monday of each month, and all who keep bees are welcome to join us."
 ITALIAN = (

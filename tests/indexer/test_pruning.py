@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer import IndexSettings
-from indexer.pruning import Shelf, prune
+from indexer.build.pruning import Shelf, prune
 
 
 def homes(sizes, odp=True, **options):

@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler import InputError
-from indexer import CRITERIA, Analyzer, Index, passes, refresh
+from indexer import CRITERIA, Analyzer, Index
+from indexer.build import count as refresh
+from indexer.build import passes
 from tests.indexer.catalogs import build, load, store_site, vectors
 
 WORDS = "golf golfs tennis planet planets acid oven bread salt star river piano violin".split()  # noqa: SIM905

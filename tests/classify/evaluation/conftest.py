@@ -3,7 +3,7 @@ import os
 import pytest
 
 from classify import FeatureSettings
-from classify.feature_sets import feature_set
+from classify.features.registry import feature_set
 from crawler import MissingExtraError
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from classify import Corpus, Document, evaluate, results_table
 from classify.evaluation import trials
+from classify.evaluation.metrics import Tally
 from classify.evaluation.settings import CLASSIFIERS
-from classify.metrics import Tally
 from crawler import InputError
 from tests.topical import documents, write_table
 

@@ -4,7 +4,7 @@ import pytest
 
 from classify import EXPERIMENTS, Corpus, Experiment, Plot, Task, Variant, evaluate, run_experiment
 from classify.evaluation.trials import Vectors
-from classify.linguistic.bags import Tokens
+from classify.features.linguistic.bags import Tokens
 from crawler import InputError
 from tests.topical import documents, write_table
 

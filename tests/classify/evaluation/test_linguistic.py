@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classify import Corpus, Document, FeatureSettings, evaluate
-from classify.corpus import label_matrix, label_names
-from classify.feature_sets import feature_set
-from classify.linguistic import LINGUISTIC_SETS, tagging
-from classify.linguistic.nominals import Candidates
-from classify.linguistic.tokens import tokenize
-from classify.linguistic.wordnet import lexicon
-from classify.space import extract
+from classify.corpora.corpus import label_matrix, label_names
+from classify.features.linguistic import LINGUISTIC_SETS, tagging
+from classify.features.linguistic.nominals import Candidates
+from classify.features.linguistic.tokens import tokenize
+from classify.features.linguistic.wordnet import lexicon
+from classify.features.registry import feature_set
+from classify.features.space import extract
 from crawler import InputError, MissingExtraError, StorageError
 from tests.topical import documents
 

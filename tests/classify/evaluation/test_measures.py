@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import f1_score
 
+from classify.evaluation.metrics import Tally, break_even_hits
 from classify.evaluation.significance import f1_standard_error, macro_sign_test, normal_test, paired_t_test
-from classify.metrics import Tally, break_even_hits
 
 
 @given(st.lists(st.tuples(st.sampled_from([-np.inf, -1, 0, 0.5, 2]), st.booleans()), min_size=1, max_size=12))

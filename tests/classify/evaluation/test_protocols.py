@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from classify import Corpus, Document, EvaluationSettings
-from classify.corpus import label_matrix, label_names
+from classify.corpora.corpus import label_matrix, label_names
 from classify.evaluation.protocols import make_splits
 from crawler import InputError
 

@@ -9,8 +9,8 @@ import pytest
 import trustme
 
 import crawler
-from crawler.fetch import hosts
-from crawler.fetch.addresses import Resolver, is_public
+from crawler.fetch.driver import hosts
+from crawler.fetch.http.dns import Resolver, is_public
 from tests.faults import one_public_address
 from tests.web import gaps, in_turn, most_at_once, outcomes, page, redirect, reply, small_site, stored
 
@@ -142,7 +142,7 @@ def test_private_addresses_are_refused_until_allowed(web, crawl, caplog, proxied
 
 
 def test_the_guard_holds_on_every_hop(web, crawl, monkeypatch):
-    monkeypatch.setattr("crawler.fetch.crew.exchange", one_public_address)
+    monkeypatch.setattr("crawler.fetch.driver.worker_handle.exchange", one_public_address)
     inside = web.site(small_site("inside"), name="inside.test")
     ways = [
         {"/": redirect(inside.url)},

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler import host_of, listed_url
-from crawler.fetch import links, robots
-from crawler.fetch.cookies import cookies_for, keep_cookies
-from crawler.fetch.responses import Response, inflate
-from crawler.fetch.scope import covers, place_of, scope_of
-from crawler.urls import host_key, web_url
+from crawler.common.urls import host_key, web_url
+from crawler.fetch.http.cookies import cookies_for, keep_cookies
+from crawler.fetch.http.response import Response, inflate
+from crawler.fetch.site import links, robots
+from crawler.fetch.site.scope import covers, place_of, scope_of
 
 
 def made_of(*pieces):

@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 import crawler
-from crawler.fetch import crew, outages
+from crawler.fetch.driver import outages
+from crawler.fetch.driver import worker_handle as crew
 from tests import faults
 from tests.web import make_kb, outcomes, page, redirect, small_site, stored, then_close, wait_until
 

@@ -1,0 +1,1 @@
+"""From documents to vectors: kinds of feature, and the feature sets that combine them."""

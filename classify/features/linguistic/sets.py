@@ -1,0 +1,81 @@
+"""Each linguistic feature set, put together from the parts that its name lists."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from crawler import InputError
+from indexer import Analyzer, Index
+
+from ..extractors import Words
+from ..paper import PaperFeatures
+from ..registry import language_of
+from ..settings import FeatureSettings
+from ..space import Bag, Blocks, Extractor, FeatureSet, FeatureSpace, Labels
+from .bags import TaggedTokens, Tokens
+from .names import LINGUISTIC_SETS
+from .nominals import MIN_DOCUMENTS, Candidates, ProperNouns, mine_nominals
+from .senses import ConceptSimilarity, Disambiguator, OtherTokens, Senses, Synsets, first_sense, gloss_overlap
+from .tagging import ENGLISH_MODEL, Tagger
+from .wordnet import lexicon
+
+
+@dataclass(frozen=True)
+class LinguisticFeatures:
+    """Tokens and whatever is added to them, in one ltc vector. "plain" only serves to mine nominals."""
+
+    extractors: Mapping[str, Extractor]
+    settings: FeatureSettings
+
+    def fit(self, blocks: Blocks, labels: Labels) -> FeatureSpace:
+        least = self.settings.min_documents or 1
+        keep = {kind: blocks[kind].frequent(least) for kind in ("token", "sense") if kind in self.extractors}
+        if "nominal" in self.extractors:
+            keep["name"] = blocks["name"].frequent(max(least, MIN_DOCUMENTS))
+            keep["nominal"] = mine_nominals(blocks["nominal"], blocks["plain"], labels)
+        return FeatureSpace((Bag.learn(blocks, keep, self.settings.weighting),))
+
+
+def linguistic_set(name: str, index: Index | None, settings: FeatureSettings) -> FeatureSet:
+    """Whatever a set needs is checked here, before any work is done."""
+    if name not in LINGUISTIC_SETS:
+        known = ", ".join(("auto", "paper", "words", "concepts", *LINGUISTIC_SETS))
+        raise InputError(f"There is no feature set {name!r}; choose from {known}.")
+    language = language_of(index, settings)
+    if name == "tokens":
+        return LinguisticFeatures({"token": Tokens(language)}, settings)
+    if "senses" in name or "synsets" in name:
+        if language != "en":
+            raise InputError(f"WordNet is English, so {name!r} cannot read {language!r}; choose another set.")
+        lexicon("noun")
+    if name == "words+synsets":
+        words = Words(Analyzer(language), settings.title_weight)
+        return PaperFeatures({"word": words, "concept": Synsets()}, settings)
+
+    tagger, (base, *added) = _tagger(language, settings.spacy_model), name.split("+")
+    extractors: dict[str, Extractor] = {"token": Tokens(language)}
+    if base == "linguistic-tokens" or "pos" in added:
+        extractors["token"] = TaggedTokens(language, tagger, base == "linguistic-tokens", "pos" in added)
+    if "cn" in added:
+        extractors["name"], extractors["nominal"] = ProperNouns(tagger), Candidates(language, tagger)
+        extractors["plain"] = Tokens(language)
+    if base.startswith("senses"):
+        extractors["token"] = OtherTokens(tagger)
+    if "senses" in name:
+        extractors["sense"] = Senses(tagger, _disambiguator(name, index))
+    return LinguisticFeatures(extractors, settings)
+
+
+def _tagger(language: str, model: str | None) -> Tagger:
+    if language != "en" and not model:
+        raise InputError(f"This feature set needs a tagger for {language!r}; name one with --spacy-model.")
+    tagger = Tagger(model or ENGLISH_MODEL)
+    tagger.check(language)
+    return tagger
+
+
+def _disambiguator(name: str, index: Index | None) -> Disambiguator:
+    if not name.endswith("concept"):
+        return first_sense if name.endswith("first") else gloss_overlap
+    if index is None:
+        raise InputError(f"The feature set {name!r} needs a knowledge base; give one with --kb.")
+    return ConceptSimilarity(index)

@@ -1,0 +1,1 @@
+"""From vectors to labels: classifiers, thresholds and calibrated scores."""

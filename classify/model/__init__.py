@@ -1,0 +1,1 @@
+"""A trained classifier to save, load and explain, and its scikit-learn estimators."""

@@ -1,0 +1,76 @@
+"""Curlie's archive: for each part, categories in rdf-<Part>-s.tsv and sites in rdf-<Part>-c.tsv."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from ...common.errors import InputError
+from ...readers.archives import Member, members
+from ...readers.encoding import tidy
+from ..listing import Entry, Listing, Topic
+from ..topics import rooted
+
+log = logging.getLogger(__name__)
+
+_NAME = re.compile(r"rdf-(.+)-([cs])\.tsv")
+_SITE_COLUMNS = ("url", "title", "description", "category id")
+_CATEGORY_COLUMNS = ("category id", "path", "site count", "description", "latitude", "longitude")
+MAX_BAD_SHARE = 0.001  # with more, the format has changed
+
+
+def is_curlie(file: Member) -> bool:
+    return bool(_NAME.fullmatch(file.path.name))
+
+
+def curlie_entries(source: Path) -> Iterator[Entry]:
+    """Reads the source twice, since a part's sites may come before its categories."""
+    lone_sites = re.fullmatch(r"(rdf-.+)-c(\.tsv.*)", source.name)
+    partner = source.with_name(f"{lone_sites[1]}-s{lone_sites[2]}") if lone_sites else source
+    paths: dict[str, str] = {}
+    parts = set()
+    for part, file in _files(members(partner), "s"):
+        parts.add(part)
+        for category, name, *_ in _rows(file, _CATEGORY_COLUMNS, lambda row: row[0]):
+            paths[category] = rooted(tidy(name).split("/"))
+            yield Topic(paths[category])
+    for part, file in _files(members(source), "c"):
+        if part not in parts:
+            raise InputError(f"{file.where} has no rdf-{part}-s.tsv beside it; import the whole archive.")
+        lost = 0
+        for url, title, description, category in _rows(file, _SITE_COLUMNS, lambda row: row[3]):
+            if path := paths.get(category):
+                yield Listing(path, url, tidy(title), tidy(description))
+            else:
+                lost += 1
+        if lost:
+            log.warning("%s: left out %d site(s) whose category is not in the archive.", file.where, lost)
+
+
+def _files(files: Iterable[Member], kind: str) -> Iterator[tuple[str, Member]]:
+    for file in files:
+        if (name := _NAME.fullmatch(file.path.name)) and name[2] == kind:
+            yield name[1], file
+
+
+def _rows(
+    file: Member, columns: tuple[str, ...], category: Callable[[list[str]], str]
+) -> Iterator[list[str]]:
+    """Split at tabs alone: nothing is quoted."""
+    bad, first_bad, number, fits = 0, "", 0, True
+    for number, line in enumerate(file.lines("utf-8", newline="\n", errors="replace"), 1):
+        row = line.rstrip("\r\n").split("\t")
+        if fits := len(row) == len(columns) and category(row).isdecimal():
+            yield row
+        elif not (fits := row == [""]):
+            bad += 1
+            first_bad = first_bad or f"line {number} has {len(row)}"
+    if bad > MAX_BAD_SHARE * number or not fits:
+        raise InputError(
+            f"{file.where} should have {len(columns)} columns ({', '.join(columns)}), but {first_bad}, or no "
+            "numeric id; download it again, or upgrade odpkit if Curlie has changed its format."
+        )
+    if bad:
+        log.warning(
+            "%s: left out %d line(s) without %d columns (%s).", file.where, bad, len(columns), first_bad
+        )

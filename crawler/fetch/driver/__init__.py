@@ -1,0 +1,1 @@
+"""The one process that schedules a crawl and writes its results."""

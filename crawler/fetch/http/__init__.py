@@ -1,0 +1,1 @@
+"""One HTTP request: the name lookup, the connection and the response."""

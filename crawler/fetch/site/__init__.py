@@ -1,0 +1,1 @@
+"""What to fetch from one site, and what each answer means. Nothing here does I/O."""

@@ -1,0 +1,65 @@
+"""The pages of a visit: telling them apart, and packing them for the database."""
+
+import re
+
+import xxhash
+
+from ...common.errors import StorageError
+from ...readers.encoding import decode_html
+from ...store.bundles import StoredPage, pack_bundle, read_bundle
+from ..http.response import Response
+from .links import visible_text
+from .scope import Place, place_of
+from .state import Harvest, Page, PageRow
+
+_TITLE = re.compile(rb"<title[^<>]*+>([^<]{0,300})", re.IGNORECASE)
+
+
+def page_of(response: Response) -> Page:
+    # A 304 would not repeat X-Robots-Tag, so such a page is always fetched whole.
+    revalidate = not response.cut and "x-robots-tag" not in response.headers
+    validators = (response.validator(name) if revalidate else None for name in ("etag", "last-modified"))
+    row = PageRow(response.url, len(response.body), response.cut, *validators)
+    return Page(row, StoredPage(response.url, response.content_type, response.body))
+
+
+def html_of(page: Page) -> str:
+    _, content_type, body = page.open()
+    return decode_html(body, content_type)
+
+
+def repeats(page: Page, others: list[Page]) -> bool:
+    """Whether another page has the same title and text; their links may differ, as with session ids."""
+    body = page.open().body
+    page.title = found[1] if (found := _TITLE.search(body)) else b""
+    alike = [each for each in others if each.title == page.title and _may_be_copies(each.row, page.row)]
+    return any(each.open().body == body or _text_hash(each) == _text_hash(page) for each in alike)
+
+
+def _may_be_copies(a: PageRow, b: PageRow) -> bool:
+    return abs(a.size - b.size) <= 200 + a.size // 100 or place_of(a.url).path == place_of(b.url).path
+
+
+def _text_hash(page: Page) -> int:
+    if page.text_hash is None:
+        html = html_of(page)
+        page.text_hash = xxhash.xxh3_64_intdigest((visible_text(html) or html).encode(errors="replace"))
+    return page.text_hash
+
+
+def harvest_of(pages: list[Page]) -> Harvest:
+    if not pages:
+        return Harvest(b"", None, [])
+    stored, digest = [page.open() for page in pages], xxhash.xxh3_64()
+    for url, content_type, body in stored:
+        digest.update(f"{url}\n{content_type}\n{len(body)}\n".encode(errors="replace"))
+        digest.update(body)
+    return Harvest(pack_bundle(stored), int.from_bytes(digest.digest(), signed=True), [p.row for p in pages])
+
+
+def pages_in(harvest: Harvest) -> dict[Place, Page]:
+    try:
+        stored = read_bundle(harvest.bundle)
+    except StorageError:
+        return {}  # a revisit is the cure
+    return {place_of(row.url): Page(row, each) for row, each in zip(harvest.rows, stored, strict=False)}

@@ -1,0 +1,75 @@
+"""Which URLs belong to a site, and which of them name the same page."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ...common.urls import host_key, path_and_query
+
+_INDEX_FILE = re.compile(r"/(?:index|default)\.[a-z]{2,5}\d?$", re.IGNORECASE)
+_ENTRANCE = re.compile(r"/(?:home|main|welcome|start|index\d|index[_.-]\w\w)\.[a-z]{2,5}$", re.IGNORECASE)
+_MEMBER_FOLDER = re.compile(r".*?/~[^/]+")
+_SESSION_IN_PATH = re.compile(r";\w*(?:sessionid|sessid|sid)=[^/]*|/\([A-Z]\(\w+\)\)", re.IGNORECASE)
+_NOISE_PARAMETER = re.compile(
+    r"(?:\w*sess(?:ion)?_?id\w*|sess(?:ion)?|cfid|cftoken|oscsid|zenid|utm_\w+|fbclid|gclid)="
+    r"|s(?:id)?=[0-9a-f]{16,}$",
+    re.IGNORECASE,
+)
+_CALENDAR = re.compile(
+    r"calendar.*\d|[?&](?:date|day|week|month|year)=|(?:19|20)\d\d[-/]\d\d?(?:[-/]\d\d?)?(?:/|\.\w+)?$",
+    re.IGNORECASE,
+)
+_NOT_A_PAGE = re.compile(
+    r"\.(?:7z|aac|apk|avi|avif|bin|bmp|bz2|css|csv|deb|dmg|docx?|eps|epub|exe|flac|flv|gif|gz|ico|ics|iso|jar"
+    r"|jpe?g|js|json|m4[av]|midi?|mkv|mov|mp[34]|mpe?g|msi|od[pst]|og[gv]|pdf|png|pp[st]x?|ps|ram|rar|rpm|rss"
+    r"|rtf|svg|swf|tar|tgz|tiff?|ttf|txt|wav|web[mp]|wm[av]|woff2?|xlsx?|xz|zip|zst)$",
+    re.IGNORECASE,
+)
+
+
+class Place(NamedTuple):
+    """A URL less what does not change the page: scheme, "www.", index file, session id, escapes."""
+
+    host: str
+    path: str
+    parameters: frozenset[str]
+
+
+@lru_cache(maxsize=2048)
+def place_of(url: str) -> Place:
+    path, query = path_and_query(url)
+    if ";" in path or "(" in path:
+        path = _SESSION_IN_PATH.sub("", path)
+    parameters = [unquote(each) for each in query.split("&") if each and not _NOISE_PARAMETER.match(each)]
+    return Place(host_key(url), _INDEX_FILE.sub("", unquote(path)).rstrip("/"), frozenset(parameters))
+
+
+def scope_of(url: str) -> Place:
+    """The part of its host that a site's first page speaks for.
+
+    That is the page and all below it: the whole host for a home page, a folder for its index, little else
+    for an article. A page in a `~member` folder speaks for the folder.
+    """
+    host, path, parameters = place_of(url)
+    if member := _MEMBER_FOLDER.match(path):
+        return Place(host, path.rpartition("/")[0] if _is_file(path, member.end()) else path, frozenset())
+    return Place(host, _ENTRANCE.sub("", path).rstrip("/"), parameters)
+
+
+def _is_file(path: str, after: int) -> bool:
+    return "." in path[after:].rpartition("/")[2]
+
+
+def covers(scope: Place, place: Place) -> bool:
+    below = (place.path + "/").startswith(scope.path + "/")
+    return below and place.host == scope.host and place.parameters >= scope.parameters
+
+
+def plainly_not_a_page(url: str) -> bool:
+    return bool(_NOT_A_PAGE.search(path_and_query(url)[0]))
+
+
+def is_calendar(url: str) -> bool:
+    """Whether a URL looks like one of an endless run of days or months."""
+    return bool(_CALENDAR.search(url[url.index("/", 8) :][:200]))

@@ -1,0 +1,1 @@
+"""Users' files as text and rows: compressed streams, archives, folders and tables."""

@@ -1,0 +1,115 @@
+"""Streams of bytes, inflated according to their first bytes. Damage and bombs are the user's errors."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from typing import IO, Any
+
+import zstandard
+
+from ..common.errors import InputError
+
+CHUNK_BYTES = 1 << 20
+MAX_INFLATION = 500  # text shrinks 3 to 10 times, and the most repetitive tables about 100
+FREE_BYTES = 128 << 20  # up to here, anything may inflate as much as it likes
+
+_DAMAGE = (
+    EOFError,
+    OSError,
+    NotImplementedError,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    zstandard.ZstdError,
+)
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._left = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
+
+
+def as_stream(chunks: Iterable[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Joined(chunks), 1 << 16)
+
+
+def as_chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(stream.read, CHUNK_BYTES), b"")
+
+
+@contextmanager
+def reporting_damage(where: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(f"{where} is truncated or damaged ({error}); get a whole copy.") from error
+
+
+def check_inflation(where: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(FREE_BYTES, MAX_INFLATION * packed):
+        raise InputError(
+            f"{where} inflates to over {MAX_INFLATION} times its size; if you trust it, unpack it first."
+        )
+
+
+def _unzstd(stream: IO[bytes]) -> Iterator[bytes]:
+    """Frame by frame, because zstandard's own reader takes a cut frame for the end of the file."""
+    data = b""
+    while data := data or stream.read(1024):
+        frame = zstandard.ZstdDecompressor().decompressobj()
+        yield frame.decompress(data)
+        while not frame.eof:
+            if not (data := stream.read(1024)):
+                raise EOFError("it ends inside a frame")
+            yield frame.decompress(data)
+        data = frame.unused_data
+
+
+_INFLATERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda stream: as_stream(_unzstd(stream)),
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
+_MAGIC = tuple(_INFLATERS)
+
+
+def inflated(stream: IO[bytes], where: str) -> Iterator[bytes]:
+    """The content of a plain, gzip, bzip2, xz or zstd stream, in chunks of CHUNK_BYTES."""
+    packed = unpacked = 0
+
+    def counted(chunks: Iterable[bytes]) -> Iterator[bytes]:
+        nonlocal packed
+        for chunk in chunks:
+            packed += len(chunk)
+            yield chunk
+
+    with reporting_damage(where):
+        head = stream.read(CHUNK_BYTES)
+        chunks = counted(chain([head], as_chunks(stream)))
+        if head.startswith(_MAGIC):
+            inflate = next(each for magic, each in _INFLATERS.items() if head.startswith(magic))
+            chunks = as_chunks(inflate(as_stream(chunks)))
+        for chunk in chunks:
+            unpacked += len(chunk)
+            check_inflation(where, packed, unpacked)
+            yield chunk

@@ -1,1 +1,0 @@
-"""The SQL that creates crawl.db."""

@@ -1,0 +1,108 @@
+"""BuildVectors (Gabrilovich and Markovitch 2007, figure 1), in two passes over the cached counts."""
+
+from collections import ChainMap
+from collections.abc import Iterable
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ..selection import CRITERIA, highest
+from ..text.analyzer import readable_words
+from ..weighting import idf, ltc
+from .cache import CountCache
+from .documents import Documents
+from .entries import amounts
+from .frequencies import frequencies
+from .passes import Chunk, Passes
+from .pooling import pool_subtrees
+from .settings import IndexSettings
+
+MIN_DOCUMENTS = 5
+LISTINGS_A_STEP = 250  # a small catalog's threshold starts at 1, and grows by 1 with each such number
+
+Numbers = NDArray[np.int32]
+
+
+class Vectors(NamedTuple):
+    terms: list[str]
+    words: list[str]
+    idf: NDArray[np.float32]
+    postings: csr_array
+
+
+def build_vectors(
+    documents: Documents, cache: CountCache, names: Iterable[str], settings: IndexSettings, threads: int
+) -> Vectors:
+    """Count each term's documents, drop rare terms, then pool, select, weight and invert.
+
+    The stems in the topics' `names` are never too rare.
+    """
+    n, passes = int(documents.listings.sum()), Passes(documents, cache, threads)
+    spared = cache.stems.number(" ".join(names).encode())
+    stem_of = cache.stem_of()
+    counted = passes.run("Counting", lambda _, chunks: frequencies(chunks, stem_of, len(cache.stems)))
+    stem_df, occurrences = (reduce(np.add, each) for each in zip(*counted, strict=True))
+    del counted
+
+    common = stem_df >= (settings.min_documents or min(MIN_DOCUMENTS, 1 + n // LISTINGS_A_STEP))
+    common[spared] = True
+    stems = np.flatnonzero(common & (stem_df > 0) & (stem_df < n))  # what every document holds weighs nothing
+    term_of = _positions(stems, len(stem_df))[stem_of]  # all dropped stems share one last term
+    by_name = cache.stems.alphabetical(stems)
+
+    select = partial(_select, documents, term_of, stem_df[stems], _positions(by_name, len(stems)), settings)
+    rows = ChainMap(*passes.run("Pooling", select))
+    columns, data = zip(*(rows[concept] for concept in range(len(documents.order))), strict=True)
+    starts = np.cumsum([0, *map(len, columns)])
+    starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
+    attributes = csr_array((np.concatenate(data), np.concatenate(columns), starts), (len(data), len(stems)))
+    del rows, columns, data
+    postings = ltc(attributes, idf(stem_df[stems[by_name]], n)).T.tocsr()
+
+    used = np.flatnonzero(np.diff(postings.indptr))
+    stems = stems[by_name[used]]
+    term_of = _positions(stems, len(stem_df))[stem_of]
+    words = np.flatnonzero((term_of < len(stems)) & (occurrences > 0))
+    readable = readable_words(term_of[words], occurrences[words], cache.words.tokens(words))
+    return Vectors(cache.stems.tokens(stems), readable, idf(stem_df[stems], n), postings[used])
+
+
+def _positions(chosen: NDArray[np.integer], size: int) -> Numbers:
+    """For each number below `size`, its position in `chosen`, or else `len(chosen)`."""
+    positions = np.full(size, len(chosen), np.int32)
+    positions[chosen] = np.arange(len(chosen))
+    return positions
+
+
+def _select(
+    documents: Documents,
+    term_of: Numbers,
+    df: NDArray[np.integer],
+    rank: Numbers,
+    settings: IndexSettings,
+    concepts: list[int],
+    chunks: Iterable[Chunk],
+) -> dict[int, tuple[Numbers, NDArray[np.float32]]]:
+    """For each concept, its attributes by their `rank` in the alphabet, and their weighted term frequency.
+
+    Ties in the criterion go to the higher weighted term frequency, and then to the first stem.
+    """
+    n, parents, k = documents.listings.sum(), documents.tree.parents, settings.attributes
+    sizes = documents.listings.tolist()
+    weights = amounts(settings.title_weight, settings.description_weight)
+    rows = {}
+    for concept, (terms, hits, tf) in pool_subtrees(chunks, concepts, parents, len(df), term_of, weights):
+        if parents[concept] >= 0:
+            sizes[parents[concept]] += sizes[concept]
+        if len(terms) > k:
+            by_df = settings.select == "df"  # which has no use for the costly look-up of global frequencies
+            scores = hits if by_df else CRITERIA[settings.select](hits, df.take(terms), sizes[concept], n)
+            floor = np.partition(scores[: 16 * k], -k)[-k]  # a close one, as common terms are met first
+            near = np.flatnonzero(scores >= floor)
+            chosen = near[highest([scores[near], tf[near], -rank.take(terms[near])], k)]
+            terms, tf = terms[chosen], tf[chosen]
+        rows[concept] = rank.take(terms), tf.astype(np.float32)
+    return rows

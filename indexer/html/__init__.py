@@ -1,0 +1,1 @@
+"""From stored HTML to the text that is worth indexing."""

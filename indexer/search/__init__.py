@@ -1,0 +1,1 @@
+"""A built index: its files, and matching texts against its concepts."""

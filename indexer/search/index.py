@@ -1,0 +1,217 @@
+"""A built index: one unit vector for each concept, inverted, memory-mapped and read-only."""
+
+import os
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, csr_matrix
+
+from crawler import InputError, StorageError, resolve_topic
+
+from ..text.analyzer import Analyzer
+from ..weighting import log_frequency, ltc
+from .files import INDEX, MANIFEST, BuildFiles, current_index
+from .matching import Matcher
+
+Topics = str | Sequence[str]
+
+
+class Index:
+    """The concepts of a knowledge base. An open index stays as it is, whatever is built after it.
+
+    `build_id` is a hash of the contents, so two indexes are equal if they give the same answers.
+    """
+
+    def __init__(self, files: BuildFiles) -> None:
+        self._files = files
+        self.folder = files.folder
+        self.build_id: str = files.manifest["id"]
+        self.analyzer = Analyzer.from_json(files.manifest["analyzer"])
+        words, stems = files.manifest["stemmer_sample"]
+        if self.analyzer.stem(words.split()) != stems.split():
+            raise StorageError(
+                f"{self.folder} was built with another stemmer; rebuild it with `odpkit index`."
+            )
+
+    @classmethod
+    def open(cls, kb: str | os.PathLike[str]) -> "Index":
+        """Open the current index of a knowledge base, or the build in a folder."""
+        folder = Path(kb).absolute()
+        files = current_index(folder)
+        if files is None and (folder / MANIFEST).is_file():
+            files = BuildFiles(folder, INDEX)
+        if files is None:
+            raise StorageError(f"{os.fspath(kb)} holds no index; run `odpkit import`, then `odpkit index`.")
+        return cls(files)
+
+    @cached_property
+    def concepts(self) -> list[str]:
+        """The path of each concept, sorted."""
+        return list(self._files.json("concepts.json"))
+
+    @cached_property
+    def parents(self) -> NDArray[np.int32]:
+        """The number of each concept's parent, which is below its own; -1 at the top of each branch."""
+        return self._files.array("parents.npy")
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """The stems that are an attribute of some concept, sorted."""
+        return list(self._files.json("terms.json"))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """A readable word for each term."""
+        return list(self._files.json("words.json"))
+
+    @cached_property
+    def idf(self) -> NDArray[np.float32]:
+        """ln(documents / documents with the term), for each term."""
+        return self._files.array("idf.npy")
+
+    @cached_property
+    def postings(self) -> csr_array:
+        """The inverted index, terms × concepts. Each column is a concept's vector."""
+        arrays = tuple(self._files.array(f"postings.{part}.npy") for part in ("data", "indices", "indptr"))
+        return csr_array(arrays, shape=(len(self.idf), len(self.parents)))
+
+    @cached_property
+    def latent(self) -> NDArray[np.float32] | None:
+        """A dense vector for each term, unless the index was built with `--latent 0`."""
+        return self._files.array("latent.npy") if "latent.npy" in self._files.manifest["files"] else None
+
+    def term_ids(self, stems: Iterable[str]) -> NDArray[np.int32]:
+        """The position of each stem in `terms`, or -1."""
+        return np.fromiter(map(self._term_id, stems), np.int32)
+
+    def count(self, texts: Iterable[str]) -> csr_array:
+        """Texts × terms: how often each text holds each of the index's terms."""
+        return self.analyzer.count_known(texts, self.term_ids, len(self.terms))
+
+    def vectorize(self, texts: Iterable[str]) -> csr_array:
+        """Texts × terms: unit ltc vectors."""
+        return ltc(self.count(texts), self.idf)
+
+    def match(self, texts: Iterable[str], k: int = 10, under: Topics = ()) -> csr_matrix:
+        """Texts × concepts: the cosines of each text's k best concepts, in the branches `under` if given.
+
+        Ties go by path. The result is a `csr_matrix`, as that of a scikit-learn vectorizer is.
+        """
+        return csr_matrix(self.match_vectors(self.vectorize(texts), k, under))
+
+    def match_vectors(self, vectors: csr_array, k: int = 10, under: Topics = ()) -> csr_array:
+        """`match` for texts that are vectors already."""
+        if k < 1:
+            raise InputError(f"-k must be at least 1, not {k}.")
+        return csr_array(self._matcher.top_concepts(vectors, k, self.branches(under) if under else None))
+
+    def branches(self, topics: Topics) -> NDArray[np.bool_]:
+        """For each concept, whether it is one of these topics or lies below one."""
+        inside = np.zeros(len(self.concepts), bool)
+        for typed in [topics] if isinstance(topics, str) else topics:
+            path = resolve_topic(typed, self._topics)
+            inside[bisect_left(self.concepts, f"{path}/") : bisect_left(self.concepts, f"{path}0")] = True
+            if (concept := _position(self.concepts, path)) >= 0:
+                inside[concept] = True
+        return inside
+
+    def explain(self, text: str, concept: int | str) -> list[tuple[str, float]]:
+        """The words of a text that evoke a concept, each with its share of their cosine, largest first."""
+        return self.explain_each(text, [concept])[0]
+
+    def explain_each(self, text: str, concepts: Sequence[int | str]) -> list[list[tuple[str, float]]]:
+        """`explain` for several concepts at once."""
+        numbers = np.array([*map(self._number, concepts)], np.int32)
+        uses = Counter(sorted(self.analyzer.words(text)))
+        by_use = [word for word, _ in uses.most_common()]
+        shown: dict[int, str] = {}  # each term's commonest word in this text
+        counts: Counter[int] = Counter()
+        for word, term in zip(by_use, self.term_ids(self.analyzer.stem(by_use)).tolist(), strict=True):
+            if term >= 0:
+                shown.setdefault(term, word)
+                counts[term] += uses[word]
+        terms = np.array(sorted(counts), np.int32)
+        tf = np.array([counts[term] for term in terms.tolist()], np.float32)
+        parts = self._weights(terms, numbers).T * (log_frequency(tf) * self.idf[terms])
+        shares = parts / parts.sum(axis=1, keepdims=True).clip(1e-30)
+        orders = (_descending(row)[: np.count_nonzero(row)] for row in shares)
+        return [
+            [*zip(map(shown.__getitem__, terms[order].tolist()), row[order].tolist(), strict=True)]
+            for row, order in zip(shares, orders, strict=True)
+        ]
+
+    def _weights(self, terms: NDArray[np.int32], concepts: NDArray[np.int32]) -> NDArray[np.float32]:
+        """postings[terms][:, concepts], by binary search; SciPy would read those rows whole."""
+        holders, (starts, ends) = self.postings.indices, self.postings.indptr[[terms, terms + 1]]
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        found = np.array([holders[start : end - 1].searchsorted(concepts) for start, end in spans], np.int64)
+        places = found.reshape(len(terms), len(concepts)) + starts[:, None]
+        return np.where(holders[places] == concepts, self.postings.data[places], 0)
+
+    def attributes(self, concept: int | str) -> dict[str, float]:
+        """A concept's vector, by readable word, heaviest first."""
+        entries = np.flatnonzero(self.postings.indices == self._number(concept))
+        terms = np.searchsorted(self.postings.indptr, entries, side="right") - 1
+        return self.readable(terms, self.postings.data[entries])
+
+    def readable(self, terms: NDArray[np.integer], weights: NDArray[np.floating]) -> dict[str, float]:
+        """Some terms' weights by readable word, heaviest first."""
+        order = _descending(weights)
+        words = map(self.words.__getitem__, terms[order].tolist())
+        return dict(zip(words, weights[order].tolist(), strict=True))
+
+    def copy_to(self, folder: str | os.PathLike[str]) -> None:
+        """Make `folder` a build that `open` reads, by hard links if possible, or else by copies."""
+        self._files.copy_to(Path(folder))
+
+    @cached_property
+    def _term_id(self) -> Callable[[str], int]:
+        return lru_cache(maxsize=1 << 17)(partial(_position, self.terms))
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.postings)
+
+    @cached_property
+    def _topics(self) -> list[str]:
+        """The concepts, and the roots above them."""
+        tops = [self.concepts[top].split("/") for top in np.flatnonzero(self.parents < 0)]
+        return sorted(
+            {"/".join(top[:depth]) for top in tops for depth in range(1, len(top))} | {*self.concepts}
+        )
+
+    def _number(self, concept: int | str) -> int:
+        if not isinstance(concept, str):
+            return range(len(self.concepts))[concept]
+        found = _position(self.concepts, concept)
+        return found if found >= 0 else _position(self.concepts, resolve_topic(concept, self.concepts))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Index) and self.build_id == other.build_id
+
+    def __hash__(self) -> int:
+        return hash(self.build_id)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Index.open, (self.folder,)
+
+    def __deepcopy__(self, memo: object) -> "Index":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Index {self.build_id}: {len(self.concepts):,} concepts, {len(self.idf):,} terms>"
+
+
+def _position(ordered: Sequence[str], item: str) -> int:
+    position = bisect_left(ordered, item)
+    return position if position < len(ordered) and ordered[position] == item else -1
+
+
+def _descending(values: NDArray[np.floating]) -> NDArray[np.intp]:
+    return np.argsort(-values, kind="stable")

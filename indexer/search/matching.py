@@ -1,0 +1,112 @@
+"""Exact top-k cosine between query vectors and concept vectors."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from crawler import InputError
+
+if TYPE_CHECKING:
+    from ..kernels.block_max import Csr, Tables
+
+COMPILED_FROM_WORK = 60_000_000  # postings; under this, loading numba would cost more than it saves
+LAST_ID = 0x7FFFFFFF
+_TRIFLE = 500_000  # about a millisecond; a server of such calls never pauses to load numba
+_CHUNK = 256  # queries
+
+# A result is one key, `its score's bits << 32 | LAST_ID - concept`: the higher, the better; 0 is none.
+Keys = NDArray[np.int64]
+
+
+class Matcher:
+    """Finds each query's best concepts in `postings`: terms × concepts, float32, sorted, none negative.
+
+    It starts with plain NumPy, and turns to the compiled search once the work so far would have paid for
+    loading it. Both give the same bits.
+    """
+
+    def __init__(self, postings: csr_array) -> None:
+        self._postings = postings
+        self._work = 0
+
+    def top_concepts(self, queries: csr_array, k: int, allowed: NDArray[np.bool_] | None = None) -> csr_array:
+        """The k highest positive scores in each row of `queries @ postings`; ties go to the first concept."""
+        terms, concepts = self._postings.shape
+        if queries.shape[1] != terms:
+            raise InputError(f"The vectors have {queries.shape[1]:,} terms, not this index's {terms:,}.")
+        queries = csr_array(queries, dtype=np.float32)
+        if not (k := min(k, concepts)) or not queries.nnz:
+            return csr_array((queries.shape[0], concepts), dtype=np.float32)
+        allowed = np.ones(concepts, bool) if allowed is None else allowed
+        if self._work < COMPILED_FROM_WORK:
+            starts = self._postings.indptr
+            work = int((starts[queries.indices + 1] - starts[queries.indices]).sum())
+            work += queries.shape[0] * concepts // 4
+            self._work += work if work > _TRIFLE else 0
+        search = self._pruned if self._work >= COMPILED_FROM_WORK else self._exhaustive
+        return _matrix_of(search(queries, k, allowed), concepts)
+
+    def _exhaustive(self, queries: csr_array, k: int, allowed: NDArray[np.bool_]) -> Keys:
+        best = np.zeros((queries.shape[0], k), np.int64)
+        weights, concepts, starts = self._postings.data, self._postings.indices, self._postings.indptr
+        for row, (first, last) in zip(best, pairwise(queries.indptr), strict=True):
+            scores = np.zeros(len(allowed), np.float32)
+            for factor, term in zip(queries.data[first:last], queries.indices[first:last], strict=True):
+                own = slice(starts[term], starts[term + 1])
+                np.add.at(scores, concepts[own], factor * weights[own])
+            found = np.flatnonzero((scores > 0) & allowed)
+            keys = scores[found].view(np.int32).astype(np.int64) << 32 | LAST_ID - found
+            row[: len(keys)] = np.partition(keys, -k)[-k:] if len(keys) > k else keys
+        return best
+
+    def _pruned(self, queries: csr_array, k: int, allowed: NDArray[np.bool_]) -> Keys:
+        from numba import config
+
+        from ..kernels.block_max import top_k
+
+        tables, postings = self._tables, _arrays(self._postings)
+        best = np.zeros((queries.shape[0], k), np.int64)
+        factors, terms, starts = _arrays(queries)
+
+        def search(first: int) -> None:
+            chunk = factors, terms, starts[first : first + _CHUNK + 1]
+            top_k(chunk, postings, tables, allowed, best[first : first + _CHUNK])
+
+        if len(best) <= _CHUNK:
+            search(0)
+        else:
+            with ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as threads:  # none outlives the call: fork-safe
+                list(threads.map(search, range(0, len(best), _CHUNK)))
+        return best
+
+    @cached_property
+    def _tables(self) -> "Tables":
+        from ..kernels.block_max import tables_for
+
+        return tables_for(_arrays(self._postings), self._postings.shape[1])
+
+
+def _arrays(matrix: csr_array) -> "Csr":
+    """Always of the same types, so that the kernel is compiled once."""
+    data, indices = (
+        np.ascontiguousarray(matrix.data).view(),
+        np.ascontiguousarray(matrix.indices, np.int32).view(),
+    )
+    data.flags.writeable = indices.flags.writeable = False
+    return data, indices, matrix.indptr.astype(np.int64)
+
+
+def _matrix_of(keys: Keys, concepts: int) -> csr_array:
+    found = keys[keys > 0]
+    scores, ids = (found >> 32).astype(np.int32).view(np.float32), LAST_ID - found.astype(np.int32)
+    starts = np.append(0, np.cumsum(np.count_nonzero(keys, axis=1)))
+    matrix = csr_array(
+        (scores, ids, starts.astype(np.int32 if len(ids) <= LAST_ID else np.int64)), (len(keys), concepts)
+    )
+    matrix.sort_indices()
+    return matrix

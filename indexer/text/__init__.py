@@ -1,0 +1,1 @@
+"""From text to terms: tokenizing, stop words and stemming."""
