@@ -4,7 +4,7 @@ from .build.settings import IndexSettings as IndexSettings
 from .build.status import index_status as index_status
 from .export import export_concepts as export_concepts
 from .export import export_pages as export_pages
-from .html.main_text import Page as Page
+from .html.main_text import PageText as PageText
 from .html.main_text import extract_text as extract_text
 from .search.files import BuildFiles as BuildFiles
 from .search.files import Format as Format

@@ -10,7 +10,7 @@ from crawler import Crashed, Store, batches_by_size, fan_out, local_executor, re
 
 from .build.analysis import BATCH_SECONDS, CRASHED, site_text
 from .build.status import OPTIONS
-from .html.main_text import Page
+from .html.main_text import PageText
 from .html.site_text import read_page
 from .search.index import Index
 from .text.analyzer import Analyzer
@@ -49,10 +49,10 @@ def _records(sites: list[Site], analyzer: Analyzer, filtered: bool) -> list[dict
 
 
 def _crashed(site: Site) -> list[dict[str, Any]]:
-    return [_record(site[1], each.url, Page("", []), CRASHED) for each in read_bundle(site[2])]
+    return [_record(site[1], each.url, PageText("", []), CRASHED) for each in read_bundle(site[2])]
 
 
-def _record(site: str, url: str, page: Page, left_out: str | None) -> dict[str, Any]:
+def _record(site: str, url: str, page: PageText, left_out: str | None) -> dict[str, Any]:
     return {"site": site, "url": url, "title": page.title, "text": page.text, "left_out": left_out}
 
 

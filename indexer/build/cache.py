@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from crawler import InputError
 
-from ..kernels.token_table import Vocabulary
+from ..kernels.token_table import TokenTable
 from ..text.analyzer import Analyzer
 from .analysis import DAMAGED_SITE, Counted, Source
 from .entries import MAX_WORDS, WORD_SHIFT, Entries, pack
@@ -71,7 +71,7 @@ class CountCache:
             self._db.executescript(SCHEMA)
             self._query("INSERT INTO state VALUES (?, 0)", recipe)
         self.commit()
-        self.words, self.stems = Vocabulary(), Vocabulary()
+        self.words, self.stems = TokenTable(), TokenTable()
         self._stem_of = [np.empty(0, np.int32)]
 
     @_plain_errors()
@@ -175,7 +175,7 @@ class CountCache:
         return self._db.execute(sql, parameters)
 
 
-def _load(vocabulary: Vocabulary, texts: list[bytes]) -> NDArray[np.int32]:
+def _load(vocabulary: TokenTable, texts: list[bytes]) -> NDArray[np.int32]:
     data = b" ".join(texts)
     vocabulary.reserve(data.count(b" "), len(data))
     return vocabulary.number(data)

@@ -32,9 +32,9 @@ class Outline(NamedTuple):
 
 
 def outline_of(
-    tree: LexborHTMLParser, is_furniture: Callable[[LexborNode], bool], enough: float = inf
+    tree: LexborHTMLParser, is_boilerplate: Callable[[LexborNode], bool], enough: float = inf
 ) -> Outline:
-    """Walk without recursion, and never into furniture, where most of a page's elements are.
+    """Walk without recursion, and never into boilerplate, where most of a page's elements are.
 
     After `enough` characters outside links, it enters no more blocks.
     """
@@ -59,7 +59,7 @@ def outline_of(
             if role >= _BREAK:
                 if parts:
                     end_block()
-                if role == _BREAK or enough < 0 or is_furniture(node):
+                if role == _BREAK or enough < 0 or is_boilerplate(node):
                     continue
                 if role == _CODE and not node.css_first("br, div, p, li, tr, script"):
                     parts.append(node.text_lexbor())  # highlighted code has an element for each word
@@ -71,7 +71,7 @@ def outline_of(
             if role != _TEXT:
                 if parts and parts[-1][-1:] != " " and (before := node.prev) and before.is_empty_text_node:
                     parts.append(" ")
-                if role == _UNSEEN or (role == _SPAN and not parts and is_furniture(node)):
+                if role == _UNSEEN or (role == _SPAN and not parts and is_boilerplate(node)):
                     continue  # but a span in mid-sentence is text
                 is_link = role == _LINK and "href" in node.attrs
                 if (child := node.first_child) is None:

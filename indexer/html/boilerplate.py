@@ -1,4 +1,4 @@
-"""Tells page furniture (menus, banners, footers and their kin) by the names that authors give it."""
+"""Tells page boilerplate (menus, banners, footers and their kin) by the names that authors give it."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, create_tag
 
 class Kind(IntEnum):
     CONTENT = 0
-    MENU = 1  # furniture only if it is made of links: a restaurant has a menu too
+    MENU = 1  # boilerplate only if it is made of links: a restaurant has a menu too
     FRAME = 2  # beside the content, unless it turns out to be a wrapper around the page's prose
     ASIDE = 3  # not the page's subject, however much prose it has
 
@@ -39,12 +39,12 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _LINK_LENGTH = 50
 
 
-def furniture_test(tree: LexborHTMLParser, *, trusting: bool) -> Callable[[LexborNode], bool]:
+def boilerplate_test(tree: LexborHTMLParser, *, trusting: bool) -> Callable[[LexborNode], bool]:
     """The test for the elements of one page. Names mislead, so whatever wraps its content is spared."""
     around_main = _ancestors(tree.tags("main")[:1])
     around_prose = _ancestors(_richest_in_prose(tree))
 
-    def is_furniture(node: LexborNode) -> bool:
+    def is_boilerplate(node: LexborNode) -> bool:
         kind = _TAG_KINDS.get(node.tag_id, 0)
         for name, value in node.attributes.items():
             if name in _TELLING and (told := _kind_of(name, value)) > kind:
@@ -57,7 +57,7 @@ def furniture_test(tree: LexborHTMLParser, *, trusting: bool) -> Callable[[Lexbo
             return True
         return len(node.text(strip=True)) < _LINK_LENGTH * len(node.css("a"))
 
-    return is_furniture
+    return is_boilerplate
 
 
 _TELLING = frozenset(["class", "id", "role", "style", "hidden", "aria-hidden"])

@@ -8,7 +8,7 @@ from math import inf
 from selectolax.lexbor import LexborHTMLParser
 
 from .blocks import Outline, outline_of, squeezed
-from .boilerplate import furniture_test
+from .boilerplate import boilerplate_test
 from .parse import parse_html
 
 _MOSTLY_LINKS = 0.6  # of a block's characters
@@ -25,7 +25,7 @@ _NOTICE = re.compile(
 
 
 @dataclass(frozen=True)
-class Page:
+class PageText:
     """A page's title, and the text of its paragraphs, headings, list items and table cells."""
 
     title: str
@@ -36,25 +36,25 @@ class Page:
         return "\n".join(self.blocks)
 
 
-def extract_text(html: str | bytes, enough: float = inf) -> Page:
+def extract_text(html: str | bytes, enough: float = inf) -> PageText:
     """A page without its menus, banners and footers, up to about `enough` characters. Bytes are UTF-8.
 
     InputError if it is past the parser's limits.
     """
     tree = parse_html(html)
-    blocks = _main_blocks(outline_of(tree, furniture_test(tree, trusting=True), enough))
+    blocks = _main_blocks(outline_of(tree, boilerplate_test(tree, trusting=True), enough))
     if sum(map(len, blocks)) < _THIN:
-        outline = outline_of(tree, furniture_test(tree, trusting=False))
+        outline = outline_of(tree, boilerplate_test(tree, trusting=False))
         more = _main_blocks(outline)
         if not blocks or sum(map(len, more)) > 3 * _THIN:
             blocks = more or [text for text, _, _ in outline.blocks] or _main_blocks(_everything(tree))
-    return Page(_title(tree), blocks)
+    return PageText(_title(tree), blocks)
 
 
-def visible_text(html: str | bytes) -> Page:
+def visible_text(html: str | bytes) -> PageText:
     """All of a page's text, boilerplate included."""
     tree = parse_html(html)
-    return Page(_title(tree), [text for text, _, _ in _everything(tree).blocks])
+    return PageText(_title(tree), [text for text, _, _ in _everything(tree).blocks])
 
 
 def _everything(tree: LexborHTMLParser) -> Outline:

@@ -6,7 +6,7 @@ from html import escape
 from crawler import MAX_JUNK_PROSE, InputError, StoredPage, decode_text, html_as_utf8, junk_kind
 
 from ..text.language import is_foreign
-from .main_text import Page, extract_text, visible_text
+from .main_text import PageText, extract_text, visible_text
 
 VERSION = 1  # of the rules for what text is kept
 MAX_SITE_CHARACTERS = 50_000
@@ -45,12 +45,12 @@ def meta_document(
     return _cut("\n".join(filter(None, blocks))), left_out
 
 
-def read_page(stored: StoredPage) -> Page:
+def read_page(stored: StoredPage) -> PageText:
     """A stored page's main text, before any site-wide filter; empty if it is past the parser's limits."""
     try:
         return extract_text(_html_of(stored))
     except InputError:
-        return Page("", [])
+        return PageText("", [])
 
 
 def _html_of(stored: StoredPage) -> bytes:
@@ -59,7 +59,7 @@ def _html_of(stored: StoredPage) -> bytes:
     return html_as_utf8(stored.body, stored.content_type)
 
 
-def _noise_kind(html: bytes, page: Page, language: str) -> str | None:
+def _noise_kind(html: bytes, page: PageText, language: str) -> str | None:
     text = page.text
     if len(text) <= MAX_JUNK_PROSE and (kind := junk_kind(html.decode(errors="replace"))):
         return kind

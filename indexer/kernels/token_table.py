@@ -24,7 +24,7 @@ FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 HASHED = np.uint64(0xFFFF)  # no token starts with these two bytes, so they can mark a key as a hash
 
 
-class Vocabulary:
+class TokenTable:
     """Distinct tokens, numbered in order of first appearance. Takes about 40 bytes a token."""
 
     def __init__(self) -> None:

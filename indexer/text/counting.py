@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from .tokenize import ASCII_FOLD, MAX_WORD_LENGTH, are_terms, normalize
 
 if TYPE_CHECKING:
-    from ..kernels.token_table import Vocabulary
+    from ..kernels.token_table import TokenTable
 
 Numbers = NDArray[np.int32]
 
@@ -75,8 +75,8 @@ class _Tokens:
         return self._bytes[np.repeat(chosen, self.lengths + 1)].tobytes()
 
 
-class PlainVocabulary:
-    """The compiled `Vocabulary` in plain Python and SciPy: a tenth as fast, but ready at once."""
+class PlainTokenTable:
+    """The compiled `TokenTable` in plain Python and SciPy: a tenth as fast, but ready at once."""
 
     bytes_read = 0  # by this process, in all
 
@@ -104,14 +104,14 @@ def incidence(columns: Numbers, starts: Numbers, width: int) -> csr_array:
     return csr_array((np.ones(len(columns), np.int32), columns, starts), shape=(len(starts) - 1, width))
 
 
-def _vocabulary_for(size: int) -> "Vocabulary | PlainVocabulary":
+def _vocabulary_for(size: int) -> "TokenTable | PlainTokenTable":
     """Use plain Python until that would have cost this process about as much as loading numba."""
-    PlainVocabulary.bytes_read += size
-    if PlainVocabulary.bytes_read < COMPILED_FROM_BYTES:
-        return PlainVocabulary()
-    from ..kernels.token_table import Vocabulary
+    PlainTokenTable.bytes_read += size
+    if PlainTokenTable.bytes_read < COMPILED_FROM_BYTES:
+        return PlainTokenTable()
+    from ..kernels.token_table import TokenTable
 
-    return Vocabulary()
+    return TokenTable()
 
 
 def running_sums(values: NDArray[np.integer | np.bool_]) -> Numbers:

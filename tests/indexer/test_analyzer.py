@@ -103,7 +103,7 @@ def test_counting_many_texts_equals_analyzing_each(compiled_from, texts, codes):
 
 @given(st.lists(st.lists(st.sampled_from(["a", "b", "é", "abcdefgh", " ", "  "]), max_size=60).map("".join)))
 def test_the_compiled_vocabulary_numbers_as_a_dict_does(buffers):
-    table, known = vocabulary.Vocabulary(), {}
+    table, known = vocabulary.TokenTable(), {}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(vocabulary, "PIECE_BYTES", 16)
         for buffer in buffers:
@@ -130,6 +130,6 @@ def test_packed_entries_keep_every_count(rows):
     )
 )
 def test_the_vocabulary_sorts_as_python_does(tokens):
-    table = vocabulary.Vocabulary()
+    table = vocabulary.TokenTable()
     order = table.alphabetical(table.number(" ".join(tokens).encode()))
     assert [tokens[position] for position in order] == sorted(tokens)

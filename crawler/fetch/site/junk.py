@@ -5,8 +5,10 @@ sentence, and each sign outweighs only so much prose: a page that merely talks a
 """
 
 import re
-from html import unescape
+from itertools import islice
 from typing import NamedTuple
+
+from ...common.html_scan import find_elements, rough_text, text_lines
 
 MAX_JUNK_PROSE = 2400  # characters outside links, menus and footers; a page with more is never junk
 _PROSE_PER_SIGN = 600  # a heading is worth two signs
@@ -84,30 +86,22 @@ _SIGNS = {
     ),
 }
 
-# An element that is never closed runs to the end, so that no byte is read twice.
-_UNTIL_CLOSED = r"\b[^<]*+(?:<(?!/\1\b)[^<]*+)*+"
-_CODE = re.compile(rf"<(script|style|svg){_UNTIL_CLOSED}|<!--.*?(?:-->|\Z)", re.I | re.S)
-_NOT_PROSE = re.compile(rf"<(a|nav|aside|footer|select){_UNTIL_CLOSED}|<[^<>]*+>", re.I)
-_HEADING = re.compile(r"<(title|h1|h2)\b[^<>]*+>(.{0,300}?)</\1", re.S)
-_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|code|q)\b[^<>]*+>")
-_TAG = re.compile(r"<[^<>]*+>")
+_NOT_PROSE = ("a", "nav", "aside", "footer", "select", "svg")
 _TITLE_BREAK = re.compile(r" [-|–—·»:]+ ")
-_SENTENCE_BREAK = re.compile(r"\0|[.!?…] ")
+_SENTENCE_BREAK = re.compile(r"\n|[.!?…] ")
 
 
 def junk_kind(html: str) -> str | None:
     """Whether a page is "parked", a "soft_404" or a "challenge"; None for an ordinary page."""
-    shown = _CODE.sub("", html)
-    prose = sum(map(len, _NOT_PROSE.sub("", shown).split()))
+    prose = len(rough_text(html, _NOT_PROSE).replace(" ", ""))
     if prose > MAX_JUNK_PROSE:
         return None
-    shown = shown.lower()
     headings = {
         part.strip(" .!?…")
-        for _, heading in _HEADING.findall(shown)[:3]
-        for part in _TITLE_BREAK.split(_plain(_TAG.sub(" ", heading)))
+        for _, heading in islice(find_elements(html, "title", "h1", "h2"), 3)
+        for part in _TITLE_BREAK.split(_plain(rough_text(heading[:300])))
     }
-    text = _plain(_TAG.sub("\0", _INLINE_TAG.sub("", shown.replace("<a ", "<br><a "))))
+    text = _plain("\n".join(text_lines(html, ("svg",))))
     sentences = set(map(str.strip, _SENTENCE_BREAK.split(text))) - headings
     for kind, signs in _SIGNS.items():
         found = 2 * any(map(signs.heading.fullmatch, headings))
@@ -119,4 +113,4 @@ def junk_kind(html: str) -> str | None:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unescape(text).replace("’", "'").split())
+    return text.lower().replace("’", "'")

@@ -38,7 +38,7 @@ def test_a_drawings_title_is_not_the_pages():
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         f"<nav><ul>{LINKS}</ul></nav>",
         f"<ul>{LINKS}</ul>",
@@ -48,8 +48,8 @@ def test_a_drawings_title_is_not_the_pages():
         '<div style="display: none">Hidden offers</div>',
     ],
 )
-def test_furniture_goes(furniture):
-    assert extract_text(f"{furniture}<h1>Honey</h1><p>{PROSE}</p>").blocks == ["Honey", PROSE.strip()]
+def test_boilerplate_goes(boilerplate):
+    assert extract_text(f"{boilerplate}<h1>Honey</h1><p>{PROSE}</p>").blocks == ["Honey", PROSE.strip()]
 
 
 @pytest.mark.parametrize("name", ["menu", "sidebar", "has-sidebar", "comments", "modal"])
