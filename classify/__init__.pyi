@@ -21,6 +21,9 @@ from .experiments.layouts import Curves as Curves
 from .experiments.layouts import Gains as Gains
 from .experiments.running import run_experiment as run_experiment
 from .features.contexts import sentence_spans as sentence_spans
+from .features.encoders import Encoder as Encoder
+from .features.encoders import encode as encode
+from .features.encoders import load_encoder as load_encoder
 from .features.files import write_features as write_features
 from .features.settings import FeatureSettings as FeatureSettings
 from .model.estimators import ConceptFeatures as ConceptFeatures
