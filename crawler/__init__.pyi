@@ -48,4 +48,5 @@ from .store.bundles import read_bundle as read_bundle
 from .store.export import crawl_status as crawl_status
 from .store.export import export_listings as export_listings
 from .store.export import export_sites as export_sites
+from .store.store import BUILTIN as BUILTIN
 from .store.store import Store as Store

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,8 +16,11 @@ from ..common.errors import StorageError
 if TYPE_CHECKING:
     import sqlite_utils
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+BUILTIN = "builtin"  # the name of the built-in directory, wherever a knowledge base is taken
 APPLICATION_ID = int.from_bytes(b"ODPK")
+
+_NETWORK_FILE_SYSTEM = re.compile("nfs|cifs|smb|afp|afs|sshfs|9p|lustre|gpfs|beegfs|ceph|gluster|webdav")
 
 _UNWRITABLE = "cannot be written; check its folder's permissions, or copy the folder to a place of your own"
 _TROUBLES = {
@@ -37,14 +41,22 @@ class Store:
     """
 
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
+        if folder == BUILTIN:
+            raise StorageError("The built-in directory cannot be changed; for a folder, write ./builtin.")
         self.folder = Path(folder)
         self.path = self.folder / "crawl.db"
         if create:
             self.folder.mkdir(parents=True, exist_ok=True)
         elif not self.path.is_file():
             raise StorageError(f"{self.folder} holds no knowledge base; make one with `odpkit import`.")
+        # In a read-only folder SQLite cannot make its log. Where none exists it can read without one, but it
+        # then takes no locks, so we must notice for ourselves if the owner writes meanwhile.
+        unlocked = not os.access(self.folder, os.W_OK) and not self.path.with_suffix(".db-wal").exists()
+        self._unlocked_at = self._last_write() if unlocked else None
+        self._journal_chosen = False
+        address = self.path.absolute().as_uri() + ("?immutable=1" if unlocked else "")
         try:
-            self.connection = sqlite3.connect(self._address(), timeout=60, isolation_level=None, uri=True)
+            self.connection = sqlite3.connect(address, timeout=60, isolation_level=None, uri=True)
         except sqlite3.Error as error:
             self._explain(error)
             raise
@@ -53,13 +65,9 @@ class Store:
             if create and not self.scalar("SELECT count(*) FROM sqlite_master"):
                 self._create()
             self._check_format()
+            self._migrate()
             self.connection.executescript("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864;")
             on_failure.pop_all()
-
-    def _address(self) -> str:
-        """In a read-only folder SQLite cannot make its log; where none exists, it can read without one."""
-        sealed = not os.access(self.folder, os.W_OK) and not self.path.with_suffix(".db-wal").exists()
-        return self.path.absolute().as_uri() + ("?immutable=1" if sealed else "")
 
     @cached_property
     def db(self) -> "sqlite_utils.Database":
@@ -69,12 +77,24 @@ class Store:
         return sqlite_utils.Database(self.connection, execute_plugins=False)
 
     def _create(self) -> None:
-        schema = files("crawler.store") / "schema"
-        tables = "".join((schema / name).read_text("utf-8") for name in ("catalog.sql", "crawl.sql"))
         self.connection.executescript(
-            f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {tables}"
+            f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {_schema('1-')}{_schema('2-')}"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
         )
+
+    def _migrate(self) -> None:
+        """Add the tables of format 2. A reader who cannot write gets empty ones that are not saved."""
+        script = _schema("2-")
+        tables = {name for (name,) in self.connection.execute("SELECT name FROM sqlite_master")}
+        if tables.issuperset(re.findall(r"CREATE TABLE (\w+)", script)):
+            return
+        if self._unlocked_at or not os.access(self.path, os.W_OK):
+            self.connection.executescript(script.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        else:
+            script = re.sub("CREATE (TABLE|INDEX|UNIQUE INDEX)", r"\g<0> IF NOT EXISTS", script)
+            self.connection.executescript(
+                f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+            )
 
     def _check_format(self) -> None:
         if self.scalar("PRAGMA application_id") != APPLICATION_ID:
@@ -90,6 +110,10 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Write all of a block's changes or none."""
+        if not self._journal_chosen:
+            # A write-ahead log needs memory that all users of the file share, so they must be on one machine.
+            journal = "DELETE" if _on_network(self.folder) else "WAL"
+            self._journal_chosen = bool(self.scalar(f"PRAGMA main.journal_mode = {journal}"))
         self.connection.execute("BEGIN IMMEDIATE")
         with self.connection:
             yield self.connection
@@ -125,9 +149,36 @@ class Store:
         self.close()
         self._explain(error)
 
+    def _last_write(self) -> tuple[int, int]:
+        status = self.path.stat()
+        return status.st_mtime_ns, status.st_size
+
     def _explain(self, error: BaseException | None) -> None:
+        if (
+            isinstance(error, Exception | None)
+            and self._unlocked_at
+            and self._unlocked_at != self._last_write()
+        ):
+            raise StorageError(
+                f"{self.path} was changed while it was being read; run the command again."
+            ) from error
         if trouble := _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
             raise StorageError(f"{self.path} {trouble}.") from error
 
     def __fspath__(self) -> str:
         return str(self.folder)
+
+
+def _schema(prefix: str) -> str:
+    """The SQL of the files in schema/ that one version of the format added."""
+    scripts = sorted(files("crawler.store").joinpath("schema").iterdir(), key=str)
+    return "".join(script.read_text("utf-8") for script in scripts if script.name.startswith(prefix))
+
+
+def _on_network(folder: Path) -> bool:
+    import psutil
+
+    folder = folder.resolve()
+    mounts = {each.mountpoint: each.fstype for each in psutil.disk_partitions(all=True)}
+    kinds = (mounts[str(path)] for path in (folder, *folder.parents) if str(path) in mounts)
+    return bool(_NETWORK_FILE_SYSTEM.search(next(kinds, "")))

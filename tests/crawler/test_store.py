@@ -1,7 +1,9 @@
 import os
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,3 +53,28 @@ def test_a_read_only_folder_can_be_read_but_not_crawled(tmp_path, monkeypatch):
             crawler.crawl(kb)
     finally:
         kb.chmod(0o755)
+
+
+def test_a_reader_without_locks_is_told_when_the_owner_writes(tmp_path, monkeypatch):
+    kb = make_kb(tmp_path, [f"ftp://site{number}.test/" for number in range(2500)])
+    with monkeypatch.context() as reader:
+        reader.setattr(os, "access", lambda *_, **__: False)
+        listings = crawler.export_listings(kb)
+        next(listings)
+    run_sql(kb / "crawl.db", "DELETE FROM listings WHERE id > 100; VACUUM")
+    with pytest.raises(crawler.StorageError, match="was changed while it was being read"):
+        list(listings)
+
+
+@pytest.mark.parametrize(
+    ("file_system", "journal"), [("nfs4", "delete"), ("cifs", "delete"), ("ext4", "wal")]
+)
+def test_a_network_file_system_gets_no_write_ahead_log(tmp_path, monkeypatch, file_system, journal):
+    mounts = [
+        SimpleNamespace(mountpoint="/", fstype="xfs"),
+        SimpleNamespace(mountpoint=str(tmp_path), fstype=file_system),
+    ]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    with crawler.Store(make_kb(tmp_path / "kb", ["ftp://a.test/"])) as store:
+        assert store.scalar("PRAGMA journal_mode") == journal
+        assert store.scalar("SELECT count(*) FROM listings") == 1

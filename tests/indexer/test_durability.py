@@ -23,7 +23,7 @@ KILLED_BUILD = """
 import os, pkgutil, sys
 import indexer, indexer.build.assembly
 kb, owner, name, calls = sys.argv[1], pkgutil.resolve_name(sys.argv[2]), sys.argv[3], int(sys.argv[4])
-indexer.refresh.BATCH_BYTES, indexer.cache.COMMIT_SECONDS = 1, -1
+indexer.build.count.BATCH_BYTES, indexer.build.cache.COMMIT_SECONDS = 1, -1
 real = getattr(owner, name)
 def fatal(*arguments, **options):
     global calls
