@@ -2,6 +2,7 @@ from .build.pipeline import BuildReport as BuildReport
 from .build.pipeline import build_index as build_index
 from .build.settings import IndexSettings as IndexSettings
 from .build.status import index_status as index_status
+from .builtin import locate_kb as locate_kb
 from .export import export_concepts as export_concepts
 from .export import export_pages as export_pages
 from .html.main_text import PageText as PageText

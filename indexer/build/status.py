@@ -6,6 +6,7 @@ from typing import Any
 
 from crawler import Store
 
+from ..builtin import locate_kb
 from ..search.files import BuildFiles, current_index
 
 # Keys in crawl.db's table of remembered values.
@@ -15,6 +16,7 @@ BUILT = "index_built"  # the build's id, and the revision of the catalog that it
 
 def index_status(kb: str | os.PathLike[str]) -> dict[str, Any] | None:
     """The size and options of the current index, and whether the catalog has changed since; None if none."""
+    kb = locate_kb(kb)
     files = current_index(kb)
     if files is None:
         return None

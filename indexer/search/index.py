@@ -14,6 +14,7 @@ from scipy.sparse import csr_array, csr_matrix
 
 from crawler import InputError, StorageError, resolve_topic
 
+from ..builtin import locate_kb
 from ..text.analyzer import Analyzer
 from ..weighting import log_frequency, ltc
 from .files import INDEX, MANIFEST, BuildFiles, current_index
@@ -41,8 +42,8 @@ class Index:
 
     @classmethod
     def open(cls, kb: str | os.PathLike[str]) -> "Index":
-        """Open the current index of a knowledge base, or the build in a folder."""
-        folder = Path(kb).absolute()
+        """Open the current index of a knowledge base, the build in a folder, or "builtin"."""
+        folder = locate_kb(kb).absolute()
         files = current_index(folder)
         if files is None and (folder / MANIFEST).is_file():
             files = BuildFiles(folder, INDEX)
