@@ -6,38 +6,22 @@ then the same file name.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import PurePath
 
 from ..common.errors import InputError
 from ..readers.archives import COMPRESSED_SUFFIXES
+from ..store.sources import ITEM, ImportedSource, overlapping
+from ..store.staging import StagedSource
 from ..store.store import Store
-from .merging import ITEM
 from .settings import ImportSettings
-from .staging import Staged
 
 LIKELY = 1 / 3  # of the larger side's listings are on both sides, under any topic
 EVIDENT = 0.6  # under the same topics: two taxonomies may well list the same sites
 
 
-@dataclass(frozen=True)
-class Source:
-    id: int
-    name: str
-    kind: str
-    location: str
-    digest: str
-    listings: int
-
-
-def known_sources(store: Store) -> list[Source]:
-    return [
-        Source(**row)
-        for row in store.db.query("SELECT id, name, kind, location, digest, listings FROM sources")
-    ]
-
-
-def same_source(staged: Staged, sources: Collection[Source], name: str | None) -> Source | None:
+def same_source(
+    staged: StagedSource, sources: Collection[ImportedSource], name: str | None
+) -> ImportedSource | None:
     """The source that this certainly is."""
     if name is not None:
         return next((each for each in sources if each.name == name), None)
@@ -49,8 +33,8 @@ def same_source(staged: Staged, sources: Collection[Source], name: str | None) -
 
 
 def older_edition(
-    store: Store, staged: Staged, sources: Collection[Source], settings: ImportSettings
-) -> Source | None:
+    store: Store, staged: StagedSource, sources: Collection[ImportedSource], settings: ImportSettings
+) -> ImportedSource | None:
     """The one of `sources` that the admitted file, which is at a new path, updates; None if it is new."""
     alike = [
         each for each in sources if each.kind == staged.kind and bool(each.listings) == bool(staged.listings)
@@ -59,9 +43,9 @@ def older_edition(
         return None
     namesakes = [each for each in alike if _stem(each.location) == _stem(staged.file_name)]
     expected = settings.replace or staged.kind == "odp"
-    found = _overlapping(store, staged, alike if expected else namesakes, LIKELY, ITEM)
+    found = overlapping(store, staged, alike if expected else namesakes, LIKELY, ITEM)
     if not found:
-        found = namesakes if expected else _overlapping(store, staged, alike, EVIDENT, f"topic_id, {ITEM}")
+        found = namesakes if expected else overlapping(store, staged, alike, EVIDENT, f"topic_id, {ITEM}")
     found = [each for each in found if each in namesakes] or found
     if len(found) > 1:
         raise InputError(
@@ -75,26 +59,7 @@ def older_edition(
     return next(iter(found), None)
 
 
-def _overlapping(store: Store, staged: Staged, sources: list[Source], share: float, key: str) -> list[Source]:
-    """The sources that have `share` of their listings (or else topics) in common with the file."""
-    old, new = "listings", "incoming"
-    if not staged.listings:
-        old, new, key = "declared_topics", "incoming_topics", "topic_id"
-    size = len(staged.listings) or store.scalar("SELECT count(DISTINCT topic_id) FROM incoming_topics")
-    possible = [
-        each for each in sources if not each.listings or share * size <= each.listings <= size / share
-    ]
-    if not possible:
-        return []
-    rows = store.connection.execute(f"""
-        SELECT source_id, sum(({key}) IN (SELECT {key} FROM {new})), count(*) FROM {old}
-        WHERE source_id IN ({", ".join(str(each.id) for each in possible)}) GROUP BY source_id
-    """)
-    shares = {source_id: shared / max(size, total) for source_id, shared, total in rows}
-    return [each for each in possible if shares.get(each.id, 0) >= share]
-
-
-def new_name(staged: Staged, sources: Collection[Source]) -> str:
+def new_name(staged: StagedSource, sources: Collection[ImportedSource]) -> str:
     """The file's name, with as many of its folders as make it unique."""
     taken = {each.name for each in sources}
     parts = PurePath(staged.location).parts
@@ -112,6 +77,6 @@ def _stem(location: str) -> str:
     return path.stem if path.suffix in COMPRESSED_SUFFIXES else path.name
 
 
-def _names(sources: Collection[Source]) -> str:
+def _names(sources: Collection[ImportedSource]) -> str:
     names = [repr(each.name) for each in sources]
     return " or ".join(names[:5]) + (" or others" if names[5:] else "")

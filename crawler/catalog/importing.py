@@ -4,16 +4,25 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
 from ..common.errors import InputError, StorageError
+from ..store.sources import (
+    Changes,
+    add_source,
+    catalog_totals,
+    clear_unused,
+    imported_sources,
+    record_source,
+    replace_source,
+)
+from ..store.staging import StagedSource, Staging
 from ..store.store import Store
-from .editions import Source, known_sources, new_name, older_edition, same_source
-from .merging import Changes, add_source, admit, clear_unused, replace_source
+from .editions import new_name, older_edition, same_source
+from .entries import Reading
 from .settings import ImportSettings
-from .staging import Staged, prepare_staging, stage
+from .staging import stage
 
 
 @dataclass(frozen=True)
@@ -41,10 +50,10 @@ def import_catalog(
     settings = ImportSettings.of(**options)
     _check(Path(kb), sources, settings)
     with _opened(Path(kb)) as store:
-        prepare_staging(store.connection)
-        batch = [stage(store.connection, Path(source), settings) for source in sources]
+        staging = Staging(store)
+        batch = [stage(staging, Reading(Path(source), settings)) for source in sources]
         with store.transaction():
-            reports = _merge_all(store, batch, settings)
+            reports = _merge_all(store, staging, batch, settings)
             if any(each.outcome == "replaced" for each in reports):
                 clear_unused(store)
             new_language = settings.language not in (None, store.recall("language", "en"))
@@ -52,7 +61,7 @@ def import_catalog(
                 store.remember("language", settings.language)
             if new_language or any(each.outcome != "unchanged" for each in reports):
                 store.mark_changed()
-        return ImportReport(reports, *(store.db[table].count for table in ("topics", "listings", "sites")))
+        return ImportReport(reports, *catalog_totals(store))
 
 
 def _check(kb: Path, sources: Sequence[str | os.PathLike[str]], settings: ImportSettings) -> None:
@@ -91,9 +100,11 @@ def _remove_if_empty(kb: Path) -> None:
         kb.rmdir()
 
 
-def _merge_all(store: Store, batch: list[Staged], settings: ImportSettings) -> tuple[SourceReport, ...]:
+def _merge_all(
+    store: Store, staging: Staging, batch: list[StagedSource], settings: ImportSettings
+) -> tuple[SourceReport, ...]:
     """Files that are given together are not editions of one another, so each source can be claimed once."""
-    sources = known_sources(store)
+    sources = imported_sources(store)
     claimed = {same_source(staged, sources, settings.name) for staged in batch}
     unclaimed = {each.id: each for each in sources if each not in claimed}
     reports = []
@@ -103,7 +114,7 @@ def _merge_all(store: Store, batch: list[Staged], settings: ImportSettings) -> t
             reports.append(SourceReport(source.name, "unchanged", source.listings, Changes()))
             continue
         if source is None or settings.replace:
-            admit(store, staged)
+            staging.select(staged)
         source = source or older_edition(store, staged, unclaimed.values(), settings)
         if source and not settings.replace:
             raise InputError(
@@ -111,24 +122,9 @@ def _merge_all(store: Store, batch: list[Staged], settings: ImportSettings) -> t
                 "add --replace to update that source, or give a new --name to keep both."
             )
         name = source.name if source else settings.name or new_name(staged, sources)
-        source_id = _record(store, staged, name, source.id if source else None)
+        source_id = record_source(store, staged, name, source.id if source else None)
         changes = replace_source(store, source_id) if source else add_source(store, staged, source_id)
         reports.append(SourceReport(name, "replaced" if source else "new", len(staged.listings), changes))
         unclaimed.pop(source_id, None)
-        now = Source(source_id, name, staged.kind, staged.location, staged.digest, len(staged.listings))
-        sources = [*(each for each in sources if each.id != source_id), now]
+        sources = imported_sources(store)
     return tuple(reports)
-
-
-def _record(store: Store, staged: Staged, name: str, source_id: int | None) -> int:
-    row = {
-        "id": source_id,
-        "name": name,
-        "kind": staged.kind,
-        "location": staged.location,
-        "digest": staged.digest,
-        "listings": len(staged.listings),
-        "imported_at": datetime.now(UTC).isoformat(timespec="seconds"),
-    }
-    store.db.table("sources").insert(row, replace=True)
-    return int(store.scalar("SELECT id FROM sources WHERE name = ?", name))

@@ -3,12 +3,11 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 from ...common.errors import InputError
 from ...readers.archives import Member, members
 from ...readers.encoding import tidy
-from ..listing import Entry, Listing, Topic
+from ..entries import Entry, Listing, Reading, Topic
 from ..topics import rooted
 
 log = logging.getLogger(__name__)
@@ -19,12 +18,13 @@ _CATEGORY_COLUMNS = ("category id", "path", "site count", "description", "latitu
 MAX_BAD_SHARE = 0.001  # with more, the format has changed
 
 
-def is_curlie(file: Member) -> bool:
+def recognises(file: Member) -> bool:
     return bool(_NAME.fullmatch(file.path.name))
 
 
-def curlie_entries(source: Path) -> Iterator[Entry]:
-    """Reads the source twice, since a part's sites may come before its categories."""
+def read(_: Iterable[Member], reading: Reading) -> Iterator[Entry]:
+    """Read the source twice, since a part's sites may come before its categories."""
+    source = reading.path
     lone_sites = re.fullmatch(r"(rdf-.+)-c(\.tsv.*)", source.name)
     partner = source.with_name(f"{lone_sites[1]}-s{lone_sites[2]}") if lone_sites else source
     paths: dict[str, str] = {}
@@ -56,7 +56,7 @@ def _files(files: Iterable[Member], kind: str) -> Iterator[tuple[str, Member]]:
 def _rows(
     file: Member, columns: tuple[str, ...], category: Callable[[list[str]], str]
 ) -> Iterator[list[str]]:
-    """Split at tabs alone: nothing is quoted."""
+    """The rows of a file, split at tabs alone, since Curlie quotes nothing."""
     bad, first_bad, number, fits = 0, "", 0, True
     for number, line in enumerate(file.lines("utf-8", newline="\n", errors="replace"), 1):
         row = line.rstrip("\r\n").split("\t")

@@ -8,7 +8,7 @@ never reaches lxml, so no entity can be declared.
 import html
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from lxml import etree
@@ -16,7 +16,7 @@ from lxml import etree
 from ...common.errors import InputError
 from ...readers.archives import MAX_DOCUMENT, MAX_DOCUMENT_BYTES, Member
 from ...readers.encoding import tidy
-from ..listing import Entry, Listing, Topic
+from ..entries import Entry, Listing, Reading, Topic
 from ..topics import rooted
 
 log = logging.getLogger(__name__)
@@ -43,13 +43,18 @@ _HTML_TAG = re.compile(r"</?(?:(p|br|li|ul|ol|div|img|hr)|a|b|i|u|em|strong|smal
 _HTML_REFERENCE = re.compile(r"&#?\w{1,32};")
 
 
-def is_dmoz(file: Member) -> bool:
+def recognises(file: Member) -> bool:
     start = file.head[:100].lstrip(b"\xef\xbb\xbf \t\r\n")
     return start.startswith(b"<") and bool(_ROOT.search(file.head, 0, 1 << 16))
 
 
-def dmoz_entries(file: Member) -> Iterator[Entry]:
-    """Before mid-2003 a page names no topic, and belongs to the one before it."""
+def read(files: Iterable[Member], _: Reading) -> Iterator[Entry]:
+    for file in files:
+        yield from _entries(file)
+
+
+def _entries(file: Member) -> Iterator[Entry]:
+    """Read one dump. Before mid-2003 a listing names no topic, and belongs to the topic before it."""
     current, lost = "", 0
     for part in _parts(file):
         for url, title, description, priority, topic, declared, other in _RECORD.findall(part):

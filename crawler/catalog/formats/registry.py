@@ -1,35 +1,37 @@
-"""Recognises what kind of catalog a path holds, and reads it."""
+"""The table of catalog formats. To add one, write its module in this folder and give it a row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
-from ...readers.archives import members
-from ...readers.folders import Folder
-from ...readers.settings import TableSettings
-from ..listing import Entry
-from .curlie import curlie_entries, is_curlie
-from .dmoz import dmoz_entries, is_dmoz
-from .user import folder_listings, table_listings
-
-Kind = Literal["odp", "own"]
+from ...readers.archives import Member, members
+from ..entries import Entry, Reading
+from . import curlie, dmoz, folders, tables
 
 
-def read_source(path: Path, settings: TableSettings) -> tuple[Kind, Iterator[Entry]]:
-    files = members(path)
+class CatalogFormat(NamedTuple):
+    """How to tell a format's files by their content, and how to read them."""
+
+    name: str
+    recognises: Callable[[Member], bool]
+    read: Callable[[Iterable[Member], Reading], Iterator[Entry]]
+    kind: str = "own"  # "odp" for the Open Directory, whose branches and small topics are pruned
+
+
+# The first row that recognises a file decides.
+FORMATS = (
+    CatalogFormat("Curlie", curlie.recognises, curlie.read, "odp"),
+    CatalogFormat("DMOZ", dmoz.recognises, dmoz.read, "odp"),
+    CatalogFormat("table", tables.recognises, tables.read),
+)
+FOLDER = CatalogFormat("folder", lambda _: False, folders.read)
+
+
+def read_source(reading: Reading) -> tuple[CatalogFormat, Iterator[Entry]]:
+    """The format of a file, folder or archive, and its entries, which are read as they are asked for."""
+    files = members(reading.path)
     for file in files:
-        if is_curlie(file):
-            return "odp", curlie_entries(path)
-        # A lone file may be a pipe, which cannot be opened again; `files` keeps it open meanwhile.
-        rest = chain([file], files)
-        if is_dmoz(file):
-            return "odp", (entry for each in rest if is_dmoz(each) for entry in dmoz_entries(each))
-        if file.alone:
-            return "own", (listing for each in rest for listing in table_listings(each, settings))
-    folder = Folder(path)
-    if folder.holds_tables:
-        return "own", (
-            listing for table in folder.files(folder.tables) for listing in table_listings(table, settings)
-        )
-    return "own", folder_listings(folder.texts(folder.filed or folder.documents))
+        if found := next((each for each in FORMATS if each.recognises(file)), None):
+            # A lone file may be a pipe, which cannot be opened again; `files` keeps it open meanwhile.
+            return found, found.read(filter(found.recognises, chain([file], files)), reading)
+    return FOLDER, FOLDER.read((), reading)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler import InputError, TableSettings
+from crawler import ImportSettings, InputError
+from crawler.catalog.entries import Listing, Reading, Topic
 from crawler.catalog.formats.registry import read_source
-from crawler.catalog.listing import Listing, Topic
 from crawler.readers import compression
 
 OPENING = '<RDF xmlns:r="http://www.w3.org/TR/RDF/" xmlns:d="http://purl.org/dc/elements/1.0/" xmlns="{}">\n'
@@ -28,7 +28,7 @@ def page(url, title="t", description="d", topic="Top/Arts", more=""):
 
 
 def entries(path, of=Listing):
-    return [each for each in read_source(path, TableSettings())[1] if isinstance(each, of)]
+    return [each for each in read_source(Reading(path, ImportSettings()))[1] if isinstance(each, of)]
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +155,7 @@ def test_curlie_packed_unpacked_or_in_part(curlie, tmp_path):
     with tarfile.open(tmp_path / "all.tar.gz", "w:gz") as archive:
         archive.add(curlie, "curlie-rdf")
     for path in (tmp_path / "all.tar.gz", curlie, curlie / "rdf-Français-c.tsv"):
-        assert read_source(path, TableSettings())[0] == "odp"
+        assert read_source(Reading(path, ImportSettings()))[0].kind == "odp"
         assert entries(path) == [
             Listing("Top/World/Français", "http://a.test/", '"Open', ("long " * 50_000).strip())
         ]

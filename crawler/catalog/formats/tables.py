@@ -1,13 +1,12 @@
-"""Users' own catalogs: tables, lists of URLs, and folders of documents."""
+"""Users' own catalogs: tables with a topic column, and lists of URLs."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from ...readers.archives import Member
-from ...readers.folders import FiledText, looks_like_html
-from ...readers.settings import TableSettings
+from ...readers.folders import looks_like_html
 from ...readers.tables import Row, read_table
-from ..listing import Listing
+from ..entries import Entry, Listing, Reading
 from ..topics import rooted, topic_path
 
 COLUMNS = ("topic", "url", "title", "description", "text", "priority")
@@ -15,9 +14,19 @@ _URL = re.compile(r"[a-z]+://[^\s,;]+(/\S*)?|(localhost|[\w-]+(\.[\w-]+)+)(:\d+)
 _PRIORITY_WORDS = {"": 0, "no": 0, "false": 0, "yes": 1, "true": 1}
 
 
-def table_listings(file: Member, settings: TableSettings) -> Iterator[Listing]:
+def recognises(file: Member) -> bool:
+    """A lone file of no other format must be a table. In a folder, it might be a document."""
+    return file.alone
+
+
+def read(files: Iterable[Member], reading: Reading) -> Iterator[Entry]:
+    for file in files:
+        yield from _entries(read_table(file, COLUMNS, reading.settings, plain="line"))
+
+
+def _entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """The rows of a catalog table, or the lines of a list of URLs."""
-    for row in read_table(file, COLUMNS, settings, plain="line"):
+    for row in rows:
         if row.cells.keys() != {"line"}:
             yield _listing(row)
         elif _URL.fullmatch(line := row.cells["line"]):
@@ -66,10 +75,3 @@ def _priority(cell: str, row: Row) -> int:
 def _topic_of_url(url: str) -> str:
     """A site with no topic is a topic of its own: Top/example.org/docs."""
     return rooted(re.sub(r"^(\w+://)?([^/@]*@)?(www\.)?|[?#].*", "", url).split("/"))
-
-
-def folder_listings(texts: Iterable[FiledText]) -> Iterator[Listing]:
-    """One listing a file. In a folder with no subfolders, each file is a topic of its own."""
-    for each in texts:
-        topic = rooted(each.path.parent.parts or [each.path.stem])
-        yield Listing(topic, title=each.path.stem.replace("_", " "), text=each.text, is_html=each.is_html)

@@ -1,13 +1,25 @@
-"""Moves a staged source into the catalog's tables, as a new source or over an older edition of it."""
+"""The sources of a knowledge base, and the merge of a staged source into the catalog's tables."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from ..store.store import Store
-from .staging import Staged
+from .staging import StagedSource
+from .store import Store
 
 # What makes two listings "the same one" from edition to edition, though moved or edited.
 ITEM = "coalesce(site_id, nullif(title, ''), content_hash)"
+
+
+@dataclass(frozen=True)
+class ImportedSource:
+    """A row of the table `sources`: a file or folder that was imported."""
+
+    id: int
+    name: str
+    kind: str
+    location: str
+    digest: str
+    listings: int
 
 
 @dataclass(frozen=True)
@@ -20,63 +32,53 @@ class Changes:
     removed: int = 0
 
 
-def admit(store: Store, staged: Staged) -> None:
-    """Give the source's topics and sites their ids, and define the views `incoming` and `incoming_topics`."""
-    run = store.connection.execute
-    listings, topics = (f"id >= {ids.start} AND id < {ids.stop}" for ids in (staged.listings, staged.topics))
-    declared = f"SELECT path FROM staged_topics WHERE {topics}"
-    paths = run(f"SELECT topic FROM staged_listings WHERE {listings} UNION {declared}")
-    store.connection.executemany(
-        "INSERT OR IGNORE INTO topics (path, parent_id) VALUES (?, (SELECT id FROM topics WHERE path = ?))",
-        _with_parents(path for (path,) in paths),
-    )
-    _add_sites(store, listings)
-    run("DROP VIEW IF EXISTS incoming")
-    run(f"""
-        CREATE TEMP VIEW incoming AS
-        SELECT *, (SELECT id FROM topics WHERE path = topic) AS topic_id
-        FROM staged_listings LEFT JOIN staged_sites USING (id) WHERE {listings}
+def imported_sources(store: Store) -> list[ImportedSource]:
+    rows = store.connection.execute("SELECT id, name, kind, location, digest, listings FROM sources")
+    return [ImportedSource(*row) for row in rows]
+
+
+def catalog_totals(store: Store) -> list[int]:
+    """The numbers of topics, listings and sites."""
+    return [store.db[table].count for table in ("topics", "listings", "sites")]
+
+
+def record_source(store: Store, staged: StagedSource, name: str, source_id: int | None) -> int:
+    """Write a source's row, over that of `source_id` if it is given, and return its id."""
+    row = {
+        "id": source_id,
+        "name": name,
+        "kind": staged.kind,
+        "location": staged.location,
+        "digest": staged.digest,
+        "listings": len(staged.listings),
+        "imported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+    store.db.table("sources").insert(row, replace=True)
+    return int(store.scalar("SELECT id FROM sources WHERE name = ?", name))
+
+
+def overlapping(
+    store: Store, staged: StagedSource, sources: list[ImportedSource], share: float, key: str
+) -> list[ImportedSource]:
+    """The sources that have `share` of their listings (or else topics) in common with the file."""
+    old, new = "listings", "incoming"
+    if not staged.listings:
+        old, new, key = "declared_topics", "incoming_topics", "topic_id"
+    size = len(staged.listings) or store.scalar("SELECT count(DISTINCT topic_id) FROM incoming_topics")
+    possible = [
+        each for each in sources if not each.listings or share * size <= each.listings <= size / share
+    ]
+    if not possible:
+        return []
+    rows = store.connection.execute(f"""
+        SELECT source_id, sum(({key}) IN (SELECT {key} FROM {new})), count(*) FROM {old}
+        WHERE source_id IN ({", ".join(str(each.id) for each in possible)}) GROUP BY source_id
     """)
-    run("DROP VIEW IF EXISTS incoming_topics")
-    run(f"""
-        CREATE TEMP VIEW incoming_topics AS
-        SELECT topics.id AS topic_id FROM ({declared}) CROSS JOIN topics USING (path)
-    """)
+    shares = {source_id: shared / max(size, total) for source_id, shared, total in rows}
+    return [each for each in possible if shares.get(each.id, 0) >= share]
 
 
-def _with_parents(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each of these sorted paths and its parent, after any ancestors that the path before did not have."""
-    before = ""
-    for path in paths:
-        missing, ancestor = [], path
-        while ancestor and not before.startswith(f"{ancestor}/"):
-            parent = ancestor.rpartition("/")[0]
-            missing.append((ancestor, parent))
-            ancestor = parent
-        yield from reversed(missing)
-        before = f"{path}/"
-
-
-def _add_sites(store: Store, listings: str) -> None:
-    """In order of host, each index is written and read in runs, so none has to fit in memory."""
-    run = store.connection.execute
-    run(f"""
-        CREATE TEMP TABLE by_host AS
-        SELECT host, url, id FROM staged_listings WHERE {listings} AND url != '' ORDER BY host, url
-    """)
-    run("INSERT OR IGNORE INTO hosts (name) SELECT host FROM by_host")
-    run("""
-        INSERT OR IGNORE INTO sites (url, host_id)
-        SELECT url, (SELECT id FROM hosts WHERE name = host) FROM by_host
-    """)
-    run("""
-        INSERT INTO staged_sites
-        SELECT id, (SELECT id FROM sites WHERE url = by_host.url) FROM by_host ORDER BY id
-    """)
-    run("DROP TABLE by_host")
-
-
-def add_source(store: Store, staged: Staged, source_id: int) -> Changes:
+def add_source(store: Store, staged: StagedSource, source_id: int) -> Changes:
     _insert(store, source_id, "TRUE")
     return Changes(added=len(staged.listings))
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler import InputError, Store, export_listings, import_catalog
-from crawler.catalog.merging import Changes
+from crawler.store.sources import Changes
 
 OLD = [
     ("A", "kept.test", "t"),
