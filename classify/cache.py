@@ -1,17 +1,15 @@
-"""Slow results that are worth keeping between runs: tags, and the trials of experiments."""
+"""Slow results that are kept between runs: part-of-speech tags, and the trials of experiments."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 import orjson
 import xxhash
 import zstandard
 
-from crawler import StorageError
+from crawler import StorageError, cache_folder
 
 VERSION = 1  # in the file's name, so that releases never read each other's formats
 
@@ -39,14 +37,9 @@ def digest(value: Any) -> str:
 
 @contextmanager
 def open_cache(name: str, fresh: bool = False) -> Iterator[Cache]:
-    """Open a cache in ODPKIT_CACHE, or else in the user's cache folder. A `fresh` one only writes."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "odpkit")
-    path = Path(os.environ.get("ODPKIT_CACHE") or default).expanduser() / f"{name}-{VERSION}.db"
-    cure = "delete it, or set ODPKIT_CACHE to a folder that can be written"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise StorageError(f"Cannot make {path.parent} ({error.strerror}); set ODPKIT_CACHE.") from error
+    """Open a cache in the cache folder, or in memory if there is none. A `fresh` one only writes."""
+    folder = cache_folder()
+    path = folder / f"{name}-{VERSION}.db" if folder else ":memory:"
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
             connection.executescript(
@@ -55,4 +48,4 @@ def open_cache(name: str, fresh: bool = False) -> Iterator[Cache]:
             )
             yield Cache(connection, fresh)
     except (sqlite3.Error, zstandard.ZstdError, orjson.JSONDecodeError) as error:
-        raise StorageError(f"Cannot use the cache {path} ({error}); {cure}.") from error
+        raise StorageError(f"Cannot use the cache {path} ({error}); delete it.") from error

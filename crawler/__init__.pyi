@@ -6,6 +6,7 @@ from .catalog.topics import kept_branch as kept_branch
 from .catalog.topics import resolve_topic as resolve_topic
 from .catalog.topics import topic_path as topic_path
 from .common.batches import batches_by_size as batches_by_size
+from .common.cache import cache_folder as cache_folder
 from .common.errors import InputError as InputError
 from .common.errors import MissingExtraError as MissingExtraError
 from .common.errors import OdpkitError as OdpkitError
@@ -16,10 +17,14 @@ from .common.executor import WorkerGoneError as WorkerGoneError
 from .common.executor import WorkerLostError as WorkerLostError
 from .common.executor import fan_out as fan_out
 from .common.local_pool import local_executor as local_executor
+from .common.output import check_output as check_output
+from .common.output import check_output_folder as check_output_folder
 from .common.output import current_build as current_build
+from .common.output import marked_with as marked_with
+from .common.output import output_file as output_file
+from .common.output import output_files as output_files
 from .common.output import publish as publish
 from .common.output import read_current as read_current
-from .common.output import replacing as replacing
 from .common.settings import Settings as Settings
 from .common.settings import option as option
 from .common.urls import host_of as host_of

@@ -1,8 +1,11 @@
 """Feature vectors as files, for scripts outside odpkit."""
 
+import hashlib
 import os
+import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +13,15 @@ import numpy as np
 import orjson
 from scipy import sparse
 
-from crawler import InputError, StorageError, replacing
+from crawler import InputError, StorageError, check_output, output_files
 
 from ..corpora.corpus import Corpus, Document, label_matrix, label_names
 from .featurizer import Featurizer, KnowledgeBase
 from .settings import FeatureSettings
 
 FORMAT_VERSION = 1
+# How an .npz file of vectors, an SVM-light file and a list of features' names begin.
+_FIRST_BYTES = re.compile(rb"(?s:PK\x03\x04.{26}indices\.npy)|[\d,]+( \d+:|\n)|[a-z]+:\S")
 
 
 def write_features(
@@ -25,19 +30,21 @@ def write_features(
     kb: KnowledgeBase = None,
     features: str | None = None,
     like: str | os.PathLike[str] | None = None,
+    inputs: Iterable[object] = (),
     **options: Any,
 ) -> list[Path]:
     """Write the vectors of a corpus as .npz or, under any other suffix, as SVM-light, and return the files.
 
     The feature space is learned from the training documents, or is that of the earlier output `like`.
     Test documents go to NAME.test.SUFFIX. OUTPUT.names lists the columns, OUTPUT.labels the labels, and
-    OUTPUT.space is what `like` reads.
+    OUTPUT.space is what `like` reads. They replace only an earlier output, and none of the files `inputs`.
     """
     path = Path(output)
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}; make it, or choose another output.")
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a plain file; name one for the output.")
+    sides = {path: corpus.train} | ({_test_file(path): corpus.test} if corpus.test else {})
+    files = [*sides, *(Path(f"{path}.{suffix}") for suffix in ("names", "labels", "space"))]
+    ours, inputs = partial(_written_with, files[-1]), [*inputs, like and _space_file(Path(like))]
+    for file in files:
+        check_output(file, ours, inputs)
     if like is None:
         labels = label_names(corpus.train)
         settings = FeatureSettings.of(**{"contexts": corpus.contexts, **options})
@@ -51,24 +58,56 @@ def write_features(
     labels += sorted(set(label_names(corpus.documents)) - set(labels))  # known labels keep their numbers
 
     names = featurizer.space.names
-    parts = {path: (corpus.train, vectors)}
-    if corpus.test:
-        parts[path.with_suffix(f".test{path.suffix}")] = corpus.test, featurizer.transform(corpus.test)
-    record = {"format": FORMAT_VERSION, "labels": labels, "features": featurizer.to_json()}
-    beside = {"names": _lines(names), "labels": _lines(labels), "space": orjson.dumps(record)}
-    with replacing(path.parent) as scratch:
-        for file, (documents, X) in parts.items():
+    with output_files(files, ours, inputs) as (*matrices, names_file, labels_file, space_file):
+        for file, documents in zip(matrices, sides.values(), strict=True):
+            X = vectors if documents is corpus.train else featurizer.transform(documents)
             if path.suffix.lower() == ".npz":
-                _write_npz(scratch / file.name, X, documents, names, labels)
+                _write_npz(file, X, documents, names, labels)
             else:
-                _write_svmlight(scratch / file.name, X, documents, labels)
-        for suffix, content in beside.items():
-            (scratch / f"{path.name}.{suffix}").write_bytes(content)
-    return [*parts, *(Path(f"{path}.{suffix}") for suffix in beside)]
+                _write_svmlight(file, X, documents, labels)
+        names_file.write_bytes(_lines(names))
+        labels_file.write_bytes(_lines(labels))
+        checksums = [_checksum(file) for file in (*matrices, names_file, labels_file)]
+        if not corpus.test and _test_file(path).is_file() and ours(_test_file(path)):
+            checksums.append(_checksum(_test_file(path)))  # an earlier run's, which a later one may replace
+        record = {"format": FORMAT_VERSION, "labels": labels, "features": featurizer.to_json()}
+        space_file.write_bytes(orjson.dumps(record | {"checksums": checksums}))
+    return files
+
+
+def _test_file(output: Path) -> Path:
+    return output.with_suffix(f".test{output.suffix}")
+
+
+def _space_file(output: Path) -> Path:
+    return output if output.suffix == ".space" else Path(f"{output}.space")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _written_with(space: Path, file: Path) -> bool:
+    """Whether an earlier run wrote `file`. The .space file of that run has the checksums of the others."""
+    try:
+        record = orjson.loads(space.read_bytes())
+        labels, _ = record["labels"], record["features"]["space"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
+    if file == space.resolve():
+        return True
+    if "checksums" in record:
+        return _checksum(file) in record["checksums"]
+    # odpkit 0.1 kept no checksums, so its files are known by their form.
+    if file.suffix == ".labels":
+        return file.read_bytes() == _lines(labels)
+    with file.open("rb") as stream:
+        return bool(_FIRST_BYTES.match(stream.read(4096)))
 
 
 def _read_space(output: Path, kb: KnowledgeBase) -> tuple[list[str], Featurizer]:
-    path = output if output.suffix == ".space" else Path(f"{output}.space")
+    path = _space_file(output)
     try:
         record = orjson.loads(path.read_bytes())
         if record["format"] > FORMAT_VERSION:

@@ -24,5 +24,5 @@ def command(corpus: str, output: str, test: str | None, **options: Any) -> None:
         documents = classify.Corpus(corpus, list(classify.read_documents(corpus, **reading)))
     else:
         documents = classify.load_corpus(corpus, test, **reading)
-    for path in classify.write_features(documents, output, **options):
+    for path in classify.write_features(documents, output, inputs=[corpus, test], **options):
         click.echo(path)
