@@ -53,5 +53,11 @@ from .store.bundles import read_bundle as read_bundle
 from .store.export import crawl_status as crawl_status
 from .store.export import export_listings as export_listings
 from .store.export import export_sites as export_sites
+from .store.snapshot import Snapshot as Snapshot
+from .store.snapshot import listing_contents as listing_contents
+from .store.snapshot import read_snapshot as read_snapshot
+from .store.snapshot import site_bundles as site_bundles
+from .store.snapshot import sites_with_pages as sites_with_pages
+from .store.snapshot import topic_paths as topic_paths
 from .store.store import BUILTIN as BUILTIN
 from .store.store import Store as Store

@@ -1,7 +1,10 @@
 """The built-in directory: a model-written catalog that ships as text, and is indexed on first use."""
 
+import atexit
 import logging
 import os
+import shutil
+import tempfile
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -17,13 +20,14 @@ log = logging.getLogger(__name__)
 
 def locate_kb(kb: str | os.PathLike[str]) -> Path:
     """The path of a knowledge base. For "builtin" it is a folder in the cache, which is built if need be."""
-    return (
-        _builtin(
-            Path(os.environ.get("ODPKIT_CACHE") or Path(os.environ.get("XDG_CACHE_HOME", "/tmp"), "odpkit"))
-        )
-        if kb == crawler.BUILTIN
-        else Path(kb)
-    )
+    return _builtin(crawler.cache_folder() or _temporary_folder()) if kb == crawler.BUILTIN else Path(kb)
+
+
+@cache
+def _temporary_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="odpkit-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 @cache
@@ -40,7 +44,7 @@ def _builtin(home: Path) -> Path:
             if not current_index(kb):
                 log.info("Indexing the built-in directory, which is done only once.")
                 crawler.import_catalog(kb, *tables)
-                build_index(kb, min_documents=1)
+                build_index(kb)
     return kb
 
 

@@ -6,54 +6,29 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from crawler import Crashed, Store, batches_by_size, fan_out, local_executor, read_bundle
+from crawler import Store, local_executor, sites_with_pages
 
-from .build.analysis import BATCH_SECONDS, CRASHED, site_text
+from .build.parts import SITE, read_parts
+from .build.reading import page_records, process_parts
 from .build.status import OPTIONS
-from .html.main_text import PageText
-from .html.site_text import read_page
+from .builtin import locate_kb
 from .search.index import Index
 from .text.analyzer import Analyzer
 
-_NEXT_SITES = """
-    SELECT sites.id, url, data FROM bundles JOIN sites ON sites.id = site_id
-    WHERE site_id > ? AND content_hash IS NOT NULL ORDER BY site_id LIMIT ?
-"""
-SITES_A_BATCH, BATCHES_A_WORKER = 8, 16
-
-Site = tuple[int, str, bytes]
+SITES_A_WORKER = 256  # whose records wait in memory, so that they come out in order
 
 
 def export_pages(kb: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """Each stored page's `site`, `url`, `title` and main `text`, and why it is `left_out`, or None."""
-    with Store(kb) as store, local_executor() as executor:
+    with Store(locate_kb(kb)) as store, local_executor() as executor:
         analyzer = Analyzer(store.recall("language", "en"))
         filtered = store.recall(OPTIONS, {}).get("noise_filter", True)
-        task = partial(_records, analyzer=analyzer, filtered=filtered)
-        last, at_once = 0, SITES_A_BATCH * BATCHES_A_WORKER * executor.slots
-        while sites := store.connection.execute(_NEXT_SITES, (last, at_once)).fetchall():
-            batches = batches_by_size(sites, lambda _: 1, SITES_A_BATCH)
-            done = fan_out(executor, task, batches, timeout=BATCH_SECONDS)
-            for batch, records in sorted(done, key=lambda each: each[0][0][0]):
-                yield from _crashed(batch[0]) if isinstance(records, Crashed) else records
-            last = sites[-1][0]
-
-
-def _records(sites: list[Site], analyzer: Analyzer, filtered: bool) -> list[dict[str, Any]]:
-    records = []
-    for _, site, bundle in sites:
-        pages = read_bundle(bundle)
-        reasons = dict(site_text(pages, analyzer, filtered)[1])
-        records += [_record(site, each.url, read_page(each), reasons.get(each.url)) for each in pages]
-    return records
-
-
-def _crashed(site: Site) -> list[dict[str, Any]]:
-    return [_record(site[1], each.url, PageText("", []), CRASHED) for each in read_bundle(site[2])]
-
-
-def _record(site: str, url: str, page: PageText, left_out: str | None) -> dict[str, Any]:
-    return {"site": site, "url": url, "title": page.title, "text": page.text, "left_out": left_out}
+        task = partial(page_records, analyzer=analyzer, filtered=filtered)
+        keys, at_once = SITE + sites_with_pages(store)["id"], SITES_A_WORKER * executor.slots
+        for first in range(0, len(keys), at_once):
+            done = process_parts(executor, task, read_parts(store, {}, keys[first : first + at_once]))
+            for _, records in sorted((batch[0].key, records) for batch, records in done):
+                yield from records
 
 
 def export_concepts(kb: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:

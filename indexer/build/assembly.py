@@ -3,12 +3,13 @@
 import logging
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
-from crawler import Executor, InputError, Store
+from crawler import Executor, InputError, Store, read_snapshot
 
 from ..search.files import cache_path
 from ..text.analyzer import Analyzer
@@ -16,9 +17,9 @@ from .cache import CountCache, DamagedCacheError
 from .count import MAX_THREADS, refresh_counts
 from .documents import Documents
 from .latent import latent_vectors
+from .reading import count_parts
 from .settings import IndexSettings
-from .snapshot import Catalog
-from .vectors import Vectors, build_vectors
+from .vectors import ConceptVectors, build_vectors
 
 log = logging.getLogger(__name__)
 
@@ -36,21 +37,17 @@ def assemble(
     store: Store, settings: IndexSettings, analyzer: Analyzer, rules: object, executor: Executor
 ) -> Assembled:
     """Compute all that an index holds. `rules` stands for whatever else decides a page's counts."""
-    catalog = Catalog.read(store)
-    documents = Documents.of(catalog, settings)
-    _check_concepts(catalog, documents, settings)
+    documents = Documents.of(read_snapshot(store), settings)
+    _check_concepts(documents, settings)
     recipe = orjson.dumps([analyzer.to_json(), rules, settings.noise_filter]).decode()
 
-    def attempt() -> tuple[int, Vectors, dict[str, int]]:
+    def attempt() -> tuple[int, ConceptVectors, dict[str, int]]:
         with closing(CountCache(path, analyzer, recipe)) as cache:
-            wanted = documents.parts["key"]
-            analyzed = refresh_counts(
-                cache, store, catalog, wanted, executor, analyzer, settings.noise_filter
-            )
-
-            names = analyzer.terms(" ".join(catalog.names.values()))
+            task = partial(count_parts, analyzer=analyzer, filtered=settings.noise_filter)
+            analyzed = refresh_counts(cache, store, documents, executor, task)
+            names = analyzer.terms(b" ".join(part.title for part in documents.names.values()).decode())
             vectors = build_vectors(documents, cache, names, settings, min(executor.slots, MAX_THREADS))
-            return analyzed, vectors, cache.left_out(wanted)
+            return analyzed, vectors, cache.left_out(documents.parts["key"])
 
     path = cache_path(store)
     try:
@@ -71,17 +68,22 @@ def assemble(
         "concepts": len(documents.order),
         "terms": len(vectors.terms),
         "documents": listings,
-        "dropped": len(catalog.listings) - listings,
+        "dropped": len(documents.snapshot.listings) - listings,
         "left_out": left_out,
         "stemmer_sample": [" ".join(sample), " ".join(analyzer.stem(sample))],
     }
-    return Assembled(_contents(documents, vectors, settings.latent), facts, catalog.revision, analyzed)
+    return Assembled(
+        _contents(documents, vectors, settings.latent), facts, documents.snapshot.revision, analyzed
+    )
 
 
-def _contents(documents: Documents, vectors: Vectors, dims: int) -> dict[str, Any]:
+def _contents(documents: Documents, vectors: ConceptVectors, dims: int) -> dict[str, Any]:
+    topics = documents.concept_of_topics()
     contents = {
         "concepts.json": documents.tree.concepts,
         "parents.npy": np.array(documents.tree.parents, np.int32),
+        "topics.json": list(topics),
+        "topic_concepts.npy": np.fromiter(topics.values(), np.int32),
         "terms.json": vectors.terms,
         "words.json": vectors.words,
         "idf.npy": vectors.idf,
@@ -94,10 +96,11 @@ def _contents(documents: Documents, vectors: Vectors, dims: int) -> dict[str, An
     return contents
 
 
-def _check_concepts(catalog: Catalog, documents: Documents, settings: IndexSettings) -> None:
+def _check_concepts(documents: Documents, settings: IndexSettings) -> None:
     """Stop a build that would leave fewer than two concepts, and name what to change."""
     if len(documents.order) >= 2:
         return
+    catalog = documents.snapshot
     listed = len(catalog.listings)
     unfolded = Documents.of(catalog, replace(settings, min_listings=1))
     if len(unfolded.order) >= 2:

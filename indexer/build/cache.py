@@ -21,10 +21,11 @@ from numpy.typing import NDArray
 
 from crawler import InputError
 
+from ..kernels.entries import MAX_WORDS, WORD_SHIFT, Entries, pack
 from ..kernels.token_table import TokenTable
 from ..text.analyzer import Analyzer
-from .analysis import DAMAGED_SITE, Counted, Source
-from .entries import MAX_WORDS, WORD_SHIFT, Entries, pack
+from .parts import Part
+from .reading import DAMAGED_SITE, Counted
 
 COMMIT_SECONDS = 1  # the most work that a kill can lose
 DISK_ERRORS = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
@@ -108,13 +109,13 @@ class CountCache:
             self._query(f"DELETE FROM {table} WHERE key IN (SELECT value FROM json_each(?))", _json(keys))
 
     @_plain_errors()
-    def add(self, sources: list[Source], counted: Counted) -> None:
+    def add(self, batch: list[Part], counted: Counted) -> None:
         """Store a worker's counts, in the cache's own numbering of words."""
         entries, starts, checksums = pack(*counted.counts[:3], self._number(counted.counts.words))
-        keys = [source.key for source in sources]
+        keys = [part.key for part in batch]
         # A damaged site's counts must not pass for those of the same pages, once they are fetched again.
-        pairs = zip(sources, counted.left_out, strict=True)
-        hashes = [0 if pages == DAMAGED_SITE else source.content_hash for source, pages in pairs]
+        pairs = zip(batch, counted.left_out, strict=True)
+        hashes = [0 if pages == DAMAGED_SITE else part.content_hash for part, pages in pairs]
         left_out = [_json(pages) if pages else None for pages in counted.left_out]
         parts = zip(keys, hashes, np.diff(starts).tolist(), checksums.tolist(), left_out, strict=True)
         self._db.executemany("REPLACE INTO parts VALUES (?, ?, ?, ?, ?)", parts)

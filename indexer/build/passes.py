@@ -4,30 +4,21 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import pairwise
 from threading import Event
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from ..kernels.entries import Chunk
 from .cache import CountCache
 from .documents import Documents
-from .entries import Entries
-from .snapshot import locate
+from .parts import NAME, locate
 
 R = TypeVar("R")
 
 ENTRIES_A_READ = 500_000
-
-
-class Chunk(NamedTuple):
-    """The counts of consecutive parts. Part i has entries[starts[i]:starts[i + 1]]."""
-
-    entries: Entries
-    starts: NDArray[np.int64]
-    documents: NDArray[np.int32]
-    weights: NDArray[np.int32]
-    concepts: NDArray[np.int32]
+SHORT_TOPICS_ENTRIES = 1_000_000  # about one for each distinct word of each document
 
 
 class Passes:
@@ -57,6 +48,15 @@ class Passes:
                 return list(threads.map(lane, lanes))
             finally:
                 stop.set()  # after Ctrl-C or an error
+
+    def of_short_topics(self) -> NDArray[Any]:
+        """The cache's records for the user's own concepts, the shortest first, up to a limit in all."""
+        concepts = self._parts["concept"]
+        own = np.unique(concepts[self._parts["key"] >= NAME])
+        sizes = np.bincount(concepts, self._records["size"])[own]
+        by_size = np.argsort(sizes, kind="stable")
+        short = own[by_size[np.cumsum(sizes[by_size]) <= SHORT_TOPICS_ENTRIES]]
+        return self._records[np.isin(concepts, short)]
 
     def _chunks(self, own: NDArray[np.bool_], bar: "tqdm[Any]", stop: Event) -> Iterator[Chunk]:
         parts, records = self._parts[own], self._records[own]

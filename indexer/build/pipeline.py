@@ -11,7 +11,7 @@ import orjson
 import Stemmer
 from filelock import FileLock, Timeout
 
-from crawler import Executor, StorageError, Store, local_executor, publish, resolve_topic
+from crawler import Executor, StorageError, Store, local_executor, publish, resolve_topic, topic_paths
 
 from ..html import site_text as noise
 from ..search.files import INDEX, BuildFiles, cache_path, current_index, index_home, write_build
@@ -68,6 +68,7 @@ def build_index(
         settings = _settings(store, options, reset)
         analyzer = Analyzer(settings.language or "en")
         recipe = {
+            "format": INDEX.version,
             "options": orjson.loads(orjson.dumps(settings)),
             "analyzer": analyzer.to_json(),
             "rules": {"noise": noise.VERSION, "stemmer": Stemmer.version()},
@@ -100,7 +101,7 @@ def _settings(store: Store, options: dict[str, Any], reset: bool) -> IndexSettin
     """The options given, over those remembered, over the defaults."""
     given = IndexSettings.of(**options)
     for name in options.keys() & {"include", "exclude"}:
-        paths = [path for (path,) in store.connection.execute("SELECT path FROM topics")]
+        paths = list(topic_paths(store).values())
         options[name] = [resolve_topic(typed, paths) for typed in getattr(given, name)]
     remembered = {} if reset else store.recall(OPTIONS, {})
     for name, opposite in ("include", "exclude"), ("exclude", "include"):
@@ -132,7 +133,11 @@ def _up_to_date(store: Store, recipe: dict[str, Any]) -> BuildFiles | None:
     """The current build, if it is whole, and was made from this catalog in this way."""
     with suppress(StorageError):
         files = current_index(store)
-        if files and is_current(store, files) and all(files.manifest[key] == recipe[key] for key in recipe):
+        if (
+            files
+            and is_current(store, files)
+            and all(files.manifest.get(key) == recipe[key] for key in recipe)
+        ):
             for name in files.manifest["files"]:
                 files.checked(name)
             return files

@@ -33,7 +33,7 @@ TOPICAL = frozenset(
 )
 
 
-class Shelf(NamedTuple):
+class Section(NamedTuple):
     """The listings of one topic that come from DMOZ or Curlie (`odp`), or else from the user."""
 
     path: str
@@ -43,10 +43,10 @@ class Shelf(NamedTuple):
 class Tree(NamedTuple):
     concepts: list[str]  # sorted
     parents: list[int]  # -1 at the top of a branch
-    concept_of: dict[Shelf, int]  # where each shelf's text goes, unless its branch is dropped
+    concept_of: dict[Section, int]  # where each section's text goes, unless its branch is dropped
 
 
-def prune(listings: Mapping[Shelf, int], topics: Collection[str], settings: IndexSettings) -> Tree:
+def prune(listings: Mapping[Section, int], topics: Collection[str], settings: IndexSettings) -> Tree:
     """Drop branches, shorten paths, then fold small topics into their parents.
 
     The root is no concept, since every text is about Top. Only if listings sit in it, or fold into it, does
@@ -57,22 +57,24 @@ def prune(listings: Mapping[Shelf, int], topics: Collection[str], settings: Inde
     main_branches = {path.rpartition("/")[2] for path in topics if _parent(path) == _root(path, language)}
     topical = TOPICAL | (main_branches - REGIONAL)
 
-    homes: dict[Shelf, str] = {}
+    homes: dict[Section, str] = {}
     kept = partial(kept_branch, language=language, include=settings.include, exclude=settings.exclude)
-    for shelf in (shelf for shelf in listings if kept(shelf.path, odp=shelf.odp)):
-        root = _root(shelf.path, language) if shelf.odp else "Top"
-        steps = _odp_steps(shelf.path, root, letters, topical) if shelf.odp else shelf.path.split("/")[1:]
-        homes[shelf] = "/".join(
-            [root, *steps[: settings.max_depth or (ODP_MAX_DEPTH if shelf.odp else None)]]
+    for section in (section for section in listings if kept(section.path, odp=section.odp)):
+        root = _root(section.path, language) if section.odp else "Top"
+        steps = (
+            _odp_steps(section.path, root, letters, topical) if section.odp else section.path.split("/")[1:]
+        )
+        homes[section] = "/".join(
+            [root, *steps[: settings.max_depth or (ODP_MAX_DEPTH if section.odp else None)]]
         )
 
-    roots = {"Top"} | {_root(shelf.path, language) for shelf in homes if shelf.odp}
+    roots = {"Top"} | {_root(section.path, language) for section in homes if section.odp}
     sizes: Counter[str] = Counter()
     own: set[str] = set()
-    for shelf, home in homes.items():
+    for section, home in homes.items():
         for path in _lineage(home, roots):
-            sizes[path] += listings[shelf]
-            if not shelf.odp:
+            sizes[path] += listings[section]
+            if not section.odp:
                 own.add(path)
     least = settings.min_listings
     large = {
@@ -80,15 +82,15 @@ def prune(listings: Mapping[Shelf, int], topics: Collection[str], settings: Inde
         for path, size in sizes.items()
         if size >= (least if least is not None else 1 if path in own else ODP_MIN_LISTINGS)
     }
-    for shelf, home in homes.items():
+    for section, home in homes.items():
         while home not in large and home not in roots:
             home = _parent(home)
-        homes[shelf] = home
+        homes[section] = home
 
     concepts = sorted(large | set(homes.values()))
     number = {path: position for position, path in enumerate(concepts)}
     parents = [number[_parent(path)] if _parent(path) in large else -1 for path in concepts]
-    return Tree(concepts, parents, {shelf: number[home] for shelf, home in homes.items()})
+    return Tree(concepts, parents, {section: number[home] for section, home in homes.items()})
 
 
 def letter_levels(topics: Iterable[str]) -> set[str]:

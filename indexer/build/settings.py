@@ -24,7 +24,7 @@ class IndexSettings(Settings):
     )
     noise_filter: bool = option(True, "Leave out boilerplate, and parked, error and foreign pages.")
     min_documents: int | None = option(
-        None, "Drop terms that fewer documents hold.  [default: 5; less under 1,000 listings]", minimum=1
+        None, "Drop terms that fewer documents hold.  [default: 5; your own short topics: 1]", minimum=1
     )
     attributes: int = option(1000, "The most terms in a concept's vector.", minimum=1)
     select: str = option("df", "How to choose them.", choices=("df", "ig", "chi2", "odds"))

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ..kernels.entries import WORD_SHIFT, Chunk, amounts
+from ..kernels.frequencies import frequencies
 from ..selection import CRITERIA, highest
 from ..text.analyzer import readable_words
 from ..weighting import idf, ltc
 from .cache import CountCache
 from .documents import Documents
-from .entries import amounts
-from .frequencies import frequencies
-from .passes import Chunk, Passes
+from .passes import Passes
 from .pooling import pool_subtrees
 from .settings import IndexSettings
 
@@ -26,7 +26,7 @@ LISTINGS_A_STEP = 250  # a small catalog's threshold starts at 1, and grows by 1
 Numbers = NDArray[np.int32]
 
 
-class Vectors(NamedTuple):
+class ConceptVectors(NamedTuple):
     terms: list[str]
     words: list[str]
     idf: NDArray[np.float32]
@@ -35,10 +35,11 @@ class Vectors(NamedTuple):
 
 def build_vectors(
     documents: Documents, cache: CountCache, names: Iterable[str], settings: IndexSettings, threads: int
-) -> Vectors:
+) -> ConceptVectors:
     """Count each term's documents, drop rare terms, then pool, select, weight and invert.
 
-    The stems in the topics' `names` are never too rare.
+    The stems in the topics' `names` are never too rare. Nor, by default, are those of the user's own
+    topics with the least text, since one word may be all that tells such a topic from the others.
     """
     n, passes = int(documents.listings.sum()), Passes(documents, cache, threads)
     spared = cache.stems.number(" ".join(names).encode())
@@ -49,6 +50,8 @@ def build_vectors(
 
     common = stem_df >= (settings.min_documents or min(MIN_DOCUMENTS, 1 + n // LISTINGS_A_STEP))
     common[spared] = True
+    if not settings.min_documents:
+        common[stem_of[cache.read(passes.of_short_topics()) >> WORD_SHIFT]] = True
     stems = np.flatnonzero(common & (stem_df > 0) & (stem_df < n))  # what every document holds weighs nothing
     term_of = _positions(stems, len(stem_df))[stem_of]  # all dropped stems share one last term
     by_name = cache.stems.alphabetical(stems)
@@ -67,7 +70,7 @@ def build_vectors(
     term_of = _positions(stems, len(stem_df))[stem_of]
     words = np.flatnonzero((term_of < len(stems)) & (occurrences > 0))
     readable = readable_words(term_of[words], occurrences[words], cache.words.tokens(words))
-    return Vectors(cache.stems.tokens(stems), readable, idf(stem_df[stems], n), postings[used])
+    return ConceptVectors(cache.stems.tokens(stems), readable, idf(stem_df[stems], n), postings[used])
 
 
 def _positions(chosen: NDArray[np.integer], size: int) -> Numbers:

@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..search.matching import LAST_ID
+from ..search.ranking import LAST_ID
 from .intrinsics import popcount, prefetch
 
 Array = NDArray[Any]

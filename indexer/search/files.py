@@ -25,7 +25,7 @@ class Format(NamedTuple):
     cure: str
 
 
-INDEX = Format("index", 1, "rebuild it with `odpkit index`")
+INDEX = Format("index", 2, "rebuild it with `odpkit index`")
 
 
 def index_home(kb: str | os.PathLike[str]) -> Path:
@@ -67,6 +67,9 @@ class BuildFiles:
         for name, entry in self.manifest["files"].items():
             if Path(name).name != name or len(self._open(name)) != entry["bytes"]:
                 raise self._damaged(name)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.manifest["files"]
 
     def array(self, name: str) -> NDArray[Any]:
         data = self.checked(name)

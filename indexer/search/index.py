@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 
-from crawler import InputError, StorageError, resolve_topic
+from crawler import InputError, StorageError, current_build, resolve_topic
 
 from ..builtin import locate_kb
 from ..text.analyzer import Analyzer
@@ -85,7 +85,24 @@ class Index:
     @cached_property
     def latent(self) -> NDArray[np.float32] | None:
         """A dense vector for each term, unless the index was built with `--latent 0`."""
-        return self._files.array("latent.npy") if "latent.npy" in self._files.manifest["files"] else None
+        return self._files.array("latent.npy") if "latent.npy" in self._files else None
+
+    @cached_property
+    def identifiers(self) -> dict[str, str]:
+        """The URI or id of each concept that came with one, as those of a thesaurus do."""
+        return dict(self._files.json("identifiers.json")) if "identifiers.json" in self._files else {}
+
+    def concept_of(self, topic: str) -> str | None:
+        """The concept that holds a topic's listings, or None if they are not in the index."""
+        if "topics.json" in self._files:
+            return self._concept_of_topics.get(topic)
+        while topic and _position(self.concepts, topic) < 0:  # format 1 has no record, so take an ancestor
+            topic = topic.rpartition("/")[0]
+        return topic or None
+
+    def is_current(self) -> bool:
+        """Whether no later build has replaced this one."""
+        return self.folder.exists() and current_build(self.folder.parent) in (None, self.folder)
 
     def term_ids(self, stems: Iterable[str]) -> NDArray[np.int32]:
         """The position of each stem in `terms`, or -1."""
@@ -170,6 +187,11 @@ class Index:
     def copy_to(self, folder: str | os.PathLike[str]) -> None:
         """Make `folder` a build that `open` reads, by hard links if possible, or else by copies."""
         self._files.copy_to(Path(folder))
+
+    @cached_property
+    def _concept_of_topics(self) -> dict[str, str]:
+        concepts = map(self.concepts.__getitem__, self._files.array("topic_concepts.npy").tolist())
+        return dict(zip(self._files.json("topics.json"), concepts, strict=True))
 
     @cached_property
     def _term_id(self) -> Callable[[str], int]:

@@ -11,16 +11,14 @@ from scipy.sparse import csr_array
 
 from crawler import InputError
 
+from .ranking import Keys, rank_keys, score_matrix
+
 if TYPE_CHECKING:
     from ..kernels.block_max import Csr, Tables
 
 COMPILED_FROM_WORK = 60_000_000  # postings; under this, loading numba would cost more than it saves
-LAST_ID = 0x7FFFFFFF
 _TRIFLE = 500_000  # about a millisecond; a server of such calls never pauses to load numba
 _CHUNK = 256  # queries
-
-# A result is one key, `its score's bits << 32 | LAST_ID - concept`: the higher, the better; 0 is none.
-Keys = NDArray[np.int64]
 
 
 class Matcher:
@@ -49,7 +47,7 @@ class Matcher:
             work += queries.shape[0] * concepts // 4
             self._work += work if work > _TRIFLE else 0
         search = self._pruned if self._work >= COMPILED_FROM_WORK else self._exhaustive
-        return _matrix_of(search(queries, k, allowed), concepts)
+        return score_matrix(search(queries, k, allowed), concepts)
 
     def _exhaustive(self, queries: csr_array, k: int, allowed: NDArray[np.bool_]) -> Keys:
         best = np.zeros((queries.shape[0], k), np.int64)
@@ -60,7 +58,7 @@ class Matcher:
                 own = slice(starts[term], starts[term + 1])
                 np.add.at(scores, concepts[own], factor * weights[own])
             found = np.flatnonzero((scores > 0) & allowed)
-            keys = scores[found].view(np.int32).astype(np.int64) << 32 | LAST_ID - found
+            keys = rank_keys(scores[found], found)
             row[: len(keys)] = np.partition(keys, -k)[-k:] if len(keys) > k else keys
         return best
 
@@ -99,14 +97,3 @@ def _arrays(matrix: csr_array) -> "Csr":
     )
     data.flags.writeable = indices.flags.writeable = False
     return data, indices, matrix.indptr.astype(np.int64)
-
-
-def _matrix_of(keys: Keys, concepts: int) -> csr_array:
-    found = keys[keys > 0]
-    scores, ids = (found >> 32).astype(np.int32).view(np.float32), LAST_ID - found.astype(np.int32)
-    starts = np.append(0, np.cumsum(np.count_nonzero(keys, axis=1)))
-    matrix = csr_array(
-        (scores, ids, starts.astype(np.int32 if len(ids) <= LAST_ID else np.int64)), (len(keys), concepts)
-    )
-    matrix.sort_indices()
-    return matrix

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from crawler import InputError, Store, WorkerLostError, import_catalog, read_bundle
-from indexer import Index, build_index, export_pages, index_status
+from indexer import Index, build_index, export, export_pages, index_status
+from indexer.build import passes
 from tests.indexer.catalogs import FIVE_TOPICS, Recording, build, load, store_site, vectors
 
 SITES = [
@@ -114,15 +115,16 @@ def test_noise_is_left_out_and_reported_but_its_listing_stays(kb):
     assert "domain" in vectors(kb)["Top/Garden"]
 
 
-def test_a_page_that_crashes_its_worker_costs_only_that_page(kb):
-    class Fragile(Recording):
-        def run(self, worker, task, argument, timeout):
-            for source in argument:
-                pages = read_bundle(source.bundle) if source.bundle else []
-                if any(b"poison" in page.body for i, page in enumerate(pages) if i not in source.skip):
-                    raise WorkerLostError
-            return task(argument)
+class Fragile(Recording):
+    def run(self, worker, task, argument, timeout):
+        for source in argument:
+            pages = read_bundle(source.bundle) if "dogs" in source.url else []
+            if any(b"poison" in page.body for i, page in enumerate(pages) if i not in source.skip):
+                raise WorkerLostError
+        return task(argument)
 
+
+def test_a_page_that_crashes_its_worker_costs_only_that_page(kb):
     store_site(kb, "http://dogs.test/", "<p>poison", DOGS)
     with Fragile() as executor:
         assert build(kb, executor=executor).left_out == {"crashed": 1}
@@ -145,13 +147,52 @@ def test_a_users_topic_names_are_text_however_rare(tmp_path):
     assert vectors(kb)["Top/Science/Astronomy"].keys() == {"astronomy"}
 
 
-def test_rare_terms_go_from_a_large_catalog(tmp_path):
+def test_rare_terms_go_from_a_large_directory(tmp_path):
     words = ["quince"] * 4 + ["medlar"] * 5 + ["apple"] * 991
-    kb = load(
-        tmp_path / "kb", [{"topic": f"t{i % 2}", "text": f"{word} {i}"} for i, word in enumerate(words)]
-    )
-    build(kb)
+    rows = [{"topic": f"t{i % 2}", "text": word} for i, word in enumerate(words)]
+    build(kb := load(tmp_path / "kb", rows, odp=True))
     assert Index.open(kb).words == ["apple", "medlar"]
+
+
+def test_a_word_of_one_topic_finds_it_in_a_large_taxonomy(tmp_path, monkeypatch):
+    monkeypatch.setattr(passes, "SHORT_TOPICS_ENTRIES", 10_000)
+    rows = [{"topic": f"Help/{number}", "text": "How do I open an account?"} for number in range(1200)]
+    rows.append({"topic": "Help/Access", "text": "Reset a forgotten password"})
+    rows += [
+        {"topic": "Manual", "text": f"Chapter on bookkeeping {word}"}
+        for word in ["typoo"] + ["ledger"] * 3000
+    ]
+    build(kb := load(tmp_path / "kb", rows))
+    index = Index.open(kb)
+    assert index.concepts[index.match(["I forgot my password"], k=1).indices[0]] == "Top/Help/Access"
+    assert "typoo" not in index.words
+
+
+def test_the_index_knows_where_each_topic_went(tmp_path):
+    rows = [*FIVE_TOPICS, {"topic": "Adult/Shops", "text": "lace"}]
+    build(kb := load(tmp_path / "kb", rows, odp=True), min_listings=1, max_depth=1)
+    index = Index.open(kb)
+    assert index.concept_of("Top/Science/Astronomy") == "Top/Science"
+    assert index.concept_of("Top/Adult/Shops") is None
+    assert index.is_current()
+    build(kb, max_depth=2)
+    assert not index.is_current()
+
+
+def test_an_export_leaves_out_only_the_damaged_site_or_the_page_that_crashes(kb, monkeypatch):
+    store_site(kb, "http://dogs.test/", "<p>poison", DOGS)
+    with Store(kb) as store:
+        store.connection.execute(
+            "UPDATE bundles SET data = substr(data, 1, 30)"
+            " WHERE site_id = (SELECT id FROM sites WHERE url LIKE '%cats%')"
+        )
+    monkeypatch.setattr(export, "local_executor", Fragile)
+    found = [(page["site"], page["left_out"], "postman" in page["text"]) for page in export_pages(kb)]
+    assert found == [
+        ("http://cats.test/", "damaged", False),
+        ("http://dogs.test/", "crashed", False),
+        ("http://dogs.test/", None, True),
+    ]
 
 
 def test_a_change_of_language_is_remembered_and_analyzes_again(tmp_path):

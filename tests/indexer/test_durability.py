@@ -23,7 +23,7 @@ KILLED_BUILD = """
 import os, pkgutil, sys
 import indexer, indexer.build.assembly
 kb, owner, name, calls = sys.argv[1], pkgutil.resolve_name(sys.argv[2]), sys.argv[3], int(sys.argv[4])
-indexer.build.count.BATCH_BYTES, indexer.build.cache.COMMIT_SECONDS = 1, -1
+indexer.build.reading.BATCH_BYTES, indexer.build.cache.COMMIT_SECONDS = 1, -1
 real = getattr(owner, name)
 def fatal(*arguments, **options):
     global calls
@@ -87,7 +87,13 @@ def test_a_reader_that_loses_the_race_reads_the_new_build(tmp_path):
 
 def use_all_of(kb):
     index = Index.open(kb)
-    return index.match(["oven"]), index.attributes("Cooking"), index.latent
+    return (
+        index.match(["oven"]),
+        index.attributes("Cooking"),
+        index.latent,
+        index.concept_of("Top"),
+        index.identifiers,
+    )
 
 
 def flip_a_bit(data):

@@ -18,3 +18,19 @@ def test_it_is_the_stated_svd(shape):
 def test_equal_concepts_leave_it_finite():
     found = latent_vectors(sparse.csr_array(np.full((4, 3), 0.5, np.float32)), 3)
     assert np.abs(found[:, 1:]).max() < 0.01 < np.abs(found[:, 0]).min()
+
+
+def test_a_truncation_keeps_the_leading_dimensions_of_the_exact_svd():
+    rng = np.random.default_rng(0)
+    subjects = (rng.integers(12, size=(900, 1)) == rng.integers(12, size=200)) * 0.5 + 0.002
+    dense = (rng.random((900, 200)) < subjects).astype(np.float32)
+    damping = (np.linalg.norm(dense, axis=1, keepdims=True) + 1e-3) ** -0.5
+    left, spectrum, _ = np.linalg.svd(damping * dense, full_matrices=False)
+    expected, found = (
+        damping * left[:, :12] * spectrum[:12] ** 0.75,
+        latent_vectors(sparse.csr_array(dense), 12),
+    )
+    assert found.shape == expected.shape
+    assert np.linalg.norm(found @ found.T - expected @ expected.T) < 0.1 * np.linalg.norm(
+        expected @ expected.T
+    )

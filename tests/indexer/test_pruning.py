@@ -3,17 +3,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer import IndexSettings
-from indexer.build.pruning import Shelf, prune
+from indexer.build.pruning import Section, prune
 
 
 def homes(sizes, odp=True, **options):
     """The concept of each topic, or None, all without "Top/"."""
-    shelves = {Shelf(f"Top/{path}", odp): size for path, size in sizes.items()}
-    topics = {"/".join(s.path.split("/")[:n]) for s in shelves for n in range(1, s.path.count("/") + 2)}
-    tree = prune(shelves, topics, IndexSettings(**options))
+    sections = {Section(f"Top/{path}", odp): size for path, size in sizes.items()}
+    topics = {"/".join(s.path.split("/")[:n]) for s in sections for n in range(1, s.path.count("/") + 2)}
+    tree = prune(sections, topics, IndexSettings(**options))
     return [
         tree.concepts[tree.concept_of[s]].removeprefix("Top/") if s in tree.concept_of else None
-        for s in shelves
+        for s in sections
     ]
 
 
@@ -67,15 +67,15 @@ def test_another_language_takes_its_world_branch_as_the_root():
 
 
 names = st.sampled_from(["Arts", "Arts-x", "Regional", "Health", "A", "World", "Italiano"])
-shelves = st.builds(
-    Shelf, st.lists(names, max_size=9).map(lambda path: "/".join(["Top", *path])), st.booleans()
+sections = st.builds(
+    Section, st.lists(names, max_size=9).map(lambda path: "/".join(["Top", *path])), st.booleans()
 )
 
 
-@given(st.dictionaries(shelves, st.integers(1, 12)), st.sampled_from(["en", "it"]))
+@given(st.dictionaries(sections, st.integers(1, 12)), st.sampled_from(["en", "it"]))
 def test_folding_loses_no_listing_and_leaves_a_forest(listings, language):
     settings = IndexSettings(include=("Top", "World"), language=language)
-    tree = prune(listings, {shelf.path for shelf in listings}, settings)
+    tree = prune(listings, {section.path for section in listings}, settings)
     assert tree.concept_of.keys() == listings.keys()
     for concept, (path, parent) in enumerate(zip(tree.concepts, tree.parents, strict=True)):
         assert parent == -1 or (parent < concept and tree.concepts[parent] == path.rpartition("/")[0])

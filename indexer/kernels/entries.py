@@ -5,6 +5,8 @@
 A word that occurs more than eight times takes several entries.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -17,6 +19,16 @@ MAX_COUNT = 1 << COUNT_BITS
 MAX_WORDS = 1 << (32 - WORD_SHIFT)
 TAG_MASK = (1 << WORD_SHIFT) - 1  # an entry's tag is its field and its count
 FIELDS = 3  # title, description and text
+
+
+class Chunk(NamedTuple):
+    """The counts of consecutive parts. Part i has entries[starts[i]:starts[i + 1]]."""
+
+    entries: Entries
+    starts: NDArray[np.int64]
+    documents: NDArray[np.int32]
+    weights: NDArray[np.int32]
+    concepts: NDArray[np.int32]
 
 
 @njit(cache=True, nogil=True)

@@ -6,9 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..kernels.intrinsics import AHEAD, prefetch
-from .entries import MAX_COUNT, WORD_SHIFT
-from .passes import Chunk
+from .entries import MAX_COUNT, WORD_SHIFT, Chunk
+from .intrinsics import AHEAD, prefetch
 
 Rows = NDArray[np.uint32]  # of two numbers that are read together, and so share a cache line
 
