@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ..kernels.jit import kernel
+
 Dense = NDArray[np.float32]
 
 SPECTRUM_POWER = 0.75  # 1 would keep the matrix's own cosines; 0 would make all dimensions equal
@@ -49,7 +51,7 @@ def _product(postings: sparse.csr_array, basis: Dense, back: bool) -> Dense:
     return result
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _multiply(
     starts: NDArray[np.integer],
     concepts: NDArray[np.integer],

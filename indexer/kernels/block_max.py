@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..search.ranking import LAST_ID
 from .intrinsics import popcount, prefetch
+from .jit import kernel
 
 Array = NDArray[Any]
 Csr = tuple[Array, Array, Array]  # data, indices, indptr
@@ -66,7 +67,7 @@ def top_k(queries: Csr, postings: Csr, tables: Tables, allowed: Array, best: Arr
     _search(queries, postings, tables, flags, closed, best, (*scratch, lanes, blocks))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill_tables(postings: Csr, common: Array, tables: Tables) -> None:
     weights, concepts, starts = postings
     for row, term in enumerate(common):
@@ -82,7 +83,7 @@ def _fill_tables(postings: Csr, common: Array, tables: Tables) -> None:
             before += popcount(bits)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _search(
     queries: Csr, postings: Csr, tables: Tables, allowed: Array, closed: Array, best: Array, scratch: Any
 ) -> None:

@@ -8,8 +8,9 @@ A word that occurs more than eight times takes several entries.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from .jit import kernel
 
 Entries = NDArray[np.uint32]
 
@@ -31,7 +32,7 @@ class Chunk(NamedTuple):
     concepts: NDArray[np.int32]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def pack(
     counts: NDArray[np.int32], columns: NDArray[np.int32], rows: NDArray[np.int32], numbers: NDArray[np.int32]
 ) -> tuple[Entries, NDArray[np.int64], Entries]:

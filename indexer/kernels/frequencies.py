@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from .entries import MAX_COUNT, WORD_SHIFT, Chunk
 from .intrinsics import AHEAD, prefetch
+from .jit import kernel
 
 Rows = NDArray[np.uint32]  # of two numbers that are read together, and so share a cache line
 
@@ -23,7 +23,7 @@ def frequencies(
     return by_stem[:, 1], by_word[:, 1].astype(np.int64)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count(chunk: Chunk, by_word: Rows, by_stem: Rows) -> None:
     """by_word has (stem, occurrences), and by_stem has (last document + 1, documents)."""
     entries, last, one = chunk.entries, len(chunk.entries) - 1, np.uint32(1)

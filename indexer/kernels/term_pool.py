@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from .entries import TAG_MASK, WORD_SHIFT, Chunk
 from .intrinsics import AHEAD, prefetch
+from .jit import kernel
 
 CELL = np.dtype([("last_document", "i4"), ("df", "i4"), ("tf", "i8")])
 
@@ -62,7 +62,7 @@ class Pool:
         return self._places, self._base, self._terms, self._cells
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_documents(
     chunk: Chunk,
     first: int,
@@ -90,7 +90,7 @@ def _add_documents(
     return size
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_pool(other: tuple[Any, ...], count: int, pool: tuple[Any, ...], size: int) -> int:
     found, theirs, cells = other[2][1:count], other[3][1:count], pool[3]
     size = _find_cells(found, pool, size)
@@ -102,7 +102,7 @@ def _add_pool(other: tuple[Any, ...], count: int, pool: tuple[Any, ...], size: i
     return size
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _find_cells(found: NDArray[np.int32], pool: tuple[Any, ...], size: int) -> int:
     """Replace each term by the number of its cell, which is the next free one if it has none."""
     places, base, terms, _ = pool
