@@ -53,6 +53,11 @@ from .store.bundles import read_bundle as read_bundle
 from .store.export import crawl_status as crawl_status
 from .store.export import export_listings as export_listings
 from .store.export import export_sites as export_sites
+from .store.pages import PageInfo as PageInfo
+from .store.pages import SitePages as SitePages
+from .store.pages import read_pages as read_pages
+from .store.pages import stored_sites as stored_sites
+from .store.pages import write_pages as write_pages
 from .store.snapshot import Snapshot as Snapshot
 from .store.snapshot import listing_contents as listing_contents
 from .store.snapshot import read_snapshot as read_snapshot

@@ -1,15 +1,16 @@
 """The driver's reads and writes. A site's outcome, bundle and page rows are committed together."""
 
-import sqlite3
 import time
 from collections import Counter
 from typing import TYPE_CHECKING
 
 from ...common.urls import web_url
+from ...store import sites
+from ...store.pages import read_pages, write_pages
 from ...store.store import Store
 from ..messages import LEASE_TERM
 from ..outcomes import PASSING, Outcome
-from ..site.state import Harvest, PageRow, Visit
+from ..site.state import Visit
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -44,8 +45,8 @@ class Ledger:
         last = self.store.recall("crawl_requests", {"quiet_from": 0})
         latest = time.time() + last.get("outlive", LEASE_TERM)
         self._quiet_from = min(last.get("quiet_from", latest), latest)
-        with self.store.transaction() as connection:
-            connection.execute("DELETE FROM waits WHERE until < ?", (time.time() - 86400,))
+        with self.store.transaction():
+            sites.drop_waits(self.store, before=time.time() - 86400)
             self.store.remember("crawl_requests", {"outlive": outlive})
 
     def end(self, quiet_from: float) -> None:
@@ -55,8 +56,7 @@ class Ledger:
 
     def wait_of(self, host: str) -> tuple[float, float]:
         """When a host may first be asked, and its Crawl-delay."""
-        row = self.store.connection.execute("SELECT until, crawl_delay FROM waits WHERE host = ?", (host,))
-        until, crawl_delay = self._waits.get(host) or row.fetchone() or (0, 0)
+        until, crawl_delay = self._waits.get(host) or sites.read_wait(self.store, host)
         return max(until, self._quiet_from + max(self.delay, crawl_delay)), crawl_delay
 
     def note_wait(self, host: str, until: float, crawl_delay: float) -> None:
@@ -64,29 +64,13 @@ class Ledger:
 
     def host_of(self, site_ids: list[int]) -> str:
         """The host that these sites share. An import may have removed some of them."""
-        query = "SELECT name FROM sites JOIN hosts ON hosts.id = host_id WHERE sites.id = ?"
-        return next((name for each in site_ids if (name := self.store.scalar(query, each))), "")
+        return sites.host_of_sites(self.store, site_ids)
 
     def new_visit(self, site_id: int) -> Visit:
-        execute = self.store.connection.execute
-        query = "SELECT url, content_hash, visited_at FROM sites WHERE id = ?"
-        listed, content_hash, visited_at = execute(query, (site_id,)).fetchone() or ("", None, None)
-        url = web_url(listed) or ""
-        visit = Visit(site_id, url, needs=url, first=visited_at is None)
-        if not url:
-            visit.end(Outcome.INVALID_URL, "not a valid http or https URL")
-        elif content_hash is not None:
-            query = (
-                "SELECT url, size, cut, etag, last_modified FROM pages WHERE site_id = ? ORDER BY position"
-            )
-            rows = [PageRow(*row) for row in execute(query, (site_id,))]
-            bundle = self.store.scalar("SELECT data FROM bundles WHERE site_id = ?", site_id)
-            visit.previous = Harvest(bundle, content_hash, rows)
-        return visit
+        return new_visit(self.store, site_id)
 
     def sites_that_answered(self, count: int) -> list[str]:
-        query = "SELECT url FROM sites WHERE outcome = 'done' GROUP BY host_id LIMIT ?"
-        return [url for (row,) in self.store.connection.execute(query, (count,)) if (url := web_url(row))]
+        return [url for each in sites.done_sites(self.store, count) if (url := web_url(each))]
 
     def record(self, visit: Visit) -> None:
         self._ended.append(visit)
@@ -98,54 +82,39 @@ class Ledger:
     def commit(self) -> None:
         ended, waits = self._ended, self._waits
         self._ended, self._waits = [], {}
-        with self.store.transaction() as connection:
+        with self.store.transaction():
             if self._relabel:
                 outcome, ids = self._relabel.pop()
-                connection.execute(
-                    "UPDATE sites SET outcome = ? WHERE visited_at IS NULL"
-                    " AND id IN (SELECT value FROM json_each(?))",
-                    (outcome, str(ids.tolist())),
-                )
-            rows = ((host, *wait) for host, wait in waits.items())
-            connection.executemany("REPLACE INTO waits VALUES (?, ?, ?)", rows)
-            if sum(_write(connection, visit) for visit in ended):
-                self.store.mark_changed()
+                sites.label_unvisited(self.store, ids.tolist(), outcome)
+            sites.write_waits(self.store, waits)
+            for visit in ended:
+                write_visit(self.store, visit)
         self.outcomes.update(str(visit.outcome) for visit in ended)
         self.first_visits += sum(visit.first for visit in ended)
-        self.pages += sum(len(visit.harvest.rows) for visit in ended if visit.harvest)
+        self.pages += sum(len(visit.harvest.infos) for visit in ended if visit.harvest)
         self._committed = time.time()
 
 
-def _write(connection: sqlite3.Connection, visit: Visit) -> bool:
-    """Write an ended visit; say whether its pages have changed."""
-    site, now = visit.site_id, int(time.time())
-    query = "SELECT failures, pages, content_hash FROM sites WHERE id = ?"
-    if not (row := connection.execute(query, (site,)).fetchone()):
-        return False  # an import has removed it
-    failures, pages, old_hash = row
-    failures = failures + 1 if visit.outcome in PASSING else 0
-    retry_at = now + RETRY_AFTER[failures - 1] if 0 < failures <= len(RETRY_AFTER) else None
+def new_visit(store: Store, site_id: int) -> Visit:
+    site = sites.read_site(store, site_id)
+    url = (site and web_url(site.url)) or ""
+    visit = Visit(site_id, url, needs=url, first=not (site and site.visited_at))
+    if not url:
+        visit.end(Outcome.INVALID_URL, "not a valid http or https URL")
+    elif site and site.pages:
+        visit.previous = read_pages(store, site_id)
+    return visit
+
+
+def write_visit(store: Store, visit: Visit) -> None:
+    """Write an ended visit's outcome and pages, within a transaction."""
+    if not (site := sites.read_site(store, visit.site_id)):
+        return  # an import has removed it
+    failures = site.failures + 1 if visit.outcome in PASSING else 0
+    retry_in = RETRY_AFTER[failures - 1] if 0 < failures <= len(RETRY_AFTER) else None
     if visit.outcome is Outcome.PRIVATE_ADDRESS:
-        retry_at = now  # it costs no request, and the next run may allow it
-    content_hash = old_hash
+        retry_in = 0  # it costs no request, and the next run may allow it
     if visit.harvest:
-        bundle, content_hash, rows = visit.harvest
-        if pages:
-            connection.execute("DELETE FROM pages WHERE site_id = ?", (site,))
-        pages = len(rows)
-        numbered = ((site, position, *row) for position, row in enumerate(rows))
-        connection.executemany("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", numbered)
-        if rows:
-            connection.execute(
-                "INSERT INTO bundles VALUES (?, ?)"
-                " ON CONFLICT DO UPDATE SET data = excluded.data WHERE data != excluded.data",
-                (site, bundle),
-            )
-        elif old_hash is not None:
-            connection.execute("DELETE FROM bundles WHERE site_id = ?", (site,))
-    connection.execute(
-        "UPDATE sites SET outcome = ?, detail = ?, pages = ?, content_hash = ?, visited_at = ?, failures = ?,"
-        " retry_at = ? WHERE id = ?",
-        (visit.outcome, visit.detail or None, pages, content_hash, now, failures, retry_at, site),
-    )
-    return bool(content_hash != old_hash)
+        write_pages(store, visit.site_id, visit.harvest)
+    outcome = str(visit.outcome)
+    sites.write_outcome(store, visit.site_id, outcome, visit.detail, failures=failures, retry_in=retry_in)

@@ -23,6 +23,8 @@ class Response(NamedTuple):
     headers: Mapping[str, str]  # by lower-case name; repeated headers are joined by line breaks
     body: bytes
     cut: bool
+    source: str | None = None  # the web archive that it comes from
+    fetched_at: int | None = None  # when that archive got it
 
     @property
     def content_type(self) -> str:

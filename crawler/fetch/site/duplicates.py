@@ -1,16 +1,18 @@
 """The pages of a visit: telling them apart, and packing them for the database."""
 
 import re
+import time
 
 import xxhash
 
 from ...common.errors import StorageError
 from ...readers.encoding import decode_html
-from ...store.bundles import StoredPage, pack_bundle, read_bundle
+from ...store.bundles import StoredPage
+from ...store.pages import PageInfo, SitePages
 from ..http.response import Response
 from .links import visible_text
 from .scope import Place, place_of
-from .state import Harvest, Page, PageRow
+from .state import Page
 
 _TITLE = re.compile(rb"<title[^<>]*+>([^<]{0,300})", re.IGNORECASE)
 
@@ -18,8 +20,11 @@ _TITLE = re.compile(rb"<title[^<>]*+>([^<]{0,300})", re.IGNORECASE)
 def page_of(response: Response) -> Page:
     # A 304 would not repeat X-Robots-Tag, so such a page is always fetched whole.
     revalidate = not response.cut and "x-robots-tag" not in response.headers
-    validators = (response.validator(name) if revalidate else None for name in ("etag", "last-modified"))
-    row = PageRow(response.url, len(response.body), response.cut, *validators)
+    etag, modified = (response.validator(name) if revalidate else None for name in ("etag", "last-modified"))
+    fetched_at = response.fetched_at or int(time.time())
+    row = PageInfo(
+        response.url, len(response.body), response.cut, etag, modified, response.source, fetched_at
+    )
     return Page(row, StoredPage(response.url, response.content_type, response.body))
 
 
@@ -36,7 +41,7 @@ def repeats(page: Page, others: list[Page]) -> bool:
     return any(each.open().body == body or _text_hash(each) == _text_hash(page) for each in alike)
 
 
-def _may_be_copies(a: PageRow, b: PageRow) -> bool:
+def _may_be_copies(a: PageInfo, b: PageInfo) -> bool:
     return abs(a.size - b.size) <= 200 + a.size // 100 or place_of(a.url).path == place_of(b.url).path
 
 
@@ -47,19 +52,13 @@ def _text_hash(page: Page) -> int:
     return page.text_hash
 
 
-def harvest_of(pages: list[Page]) -> Harvest:
-    if not pages:
-        return Harvest(b"", None, [])
-    stored, digest = [page.open() for page in pages], xxhash.xxh3_64()
-    for url, content_type, body in stored:
-        digest.update(f"{url}\n{content_type}\n{len(body)}\n".encode(errors="replace"))
-        digest.update(body)
-    return Harvest(pack_bundle(stored), int.from_bytes(digest.digest(), signed=True), [p.row for p in pages])
+def harvest_of(pages: list[Page]) -> SitePages:
+    return SitePages.pack([(page.row, page.open()) for page in pages])
 
 
-def pages_in(harvest: Harvest) -> dict[Place, Page]:
+def pages_in(harvest: SitePages) -> dict[Place, Page]:
     try:
-        stored = read_bundle(harvest.bundle)
+        stored = harvest.unpack()
     except StorageError:
         return {}  # a revisit is the cure
-    return {place_of(row.url): Page(row, each) for row, each in zip(harvest.rows, stored, strict=False)}
+    return {place_of(row.url): Page(row, each) for row, each in stored}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ...common.urls import name_of
 from ...store.bundles import StoredPage, pack_bundle, read_bundle
+from ...store.pages import PageInfo, SitePages
 from ..outcomes import Outcome
 from .scope import Place
 
@@ -29,17 +30,9 @@ class Target(NamedTuple):
         return Target(url, self.role, (*self.hops, self.url))
 
 
-class PageRow(NamedTuple):
-    url: str
-    size: int
-    cut: bool
-    etag: str | None
-    last_modified: str | None
-
-
 @dataclass(slots=True)
 class Page:
-    row: PageRow
+    row: PageInfo
     content: StoredPage | bytes  # the latter when compressed
     keep: bool = True
     follow: bool = True
@@ -48,14 +41,6 @@ class Page:
 
     def open(self) -> StoredPage:
         return read_bundle(self.content)[0] if isinstance(self.content, bytes) else self.content
-
-
-class Harvest(NamedTuple):
-    """A site's pages, as the database holds them."""
-
-    bundle: bytes
-    content_hash: int | None
-    rows: list[PageRow]
 
 
 class Mark(NamedTuple):
@@ -99,7 +84,7 @@ class Visit:
     url: str
     needs: str  # the URL to request next: the visit must be leased that host
     first: bool = True
-    previous: Harvest | None = None
+    previous: SitePages | None = None
     trail: Trail | None = None
     rules: dict[str, str] = field(default_factory=dict)  # robots.txt, by origin
     addresses: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by name; the first is in use
@@ -114,7 +99,7 @@ class Visit:
 
     outcome: Outcome | None = None
     detail: str = ""
-    harvest: Harvest | None = None  # None leaves the stored pages as they are
+    harvest: SitePages | None = None  # None leaves the stored pages as they are
     host_failed: bool = False  # it ended before its host had served even a robots.txt
 
     @property
