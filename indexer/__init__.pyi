@@ -23,7 +23,11 @@ from .selection import information_gain as information_gain
 from .selection import odds_ratio as odds_ratio
 from .text.analyzer import Analyzer as Analyzer
 from .text.analyzer import TermCounts as TermCounts
-from .text.tokenize import split_words as split_words
-from .text.tokenize import stop_words as stop_words
+from .text.analyzer import Word as Word
+from .text.language import detect_language as detect_language
+from .text.language import language_code as language_code
+from .text.language import other_language as other_language
+from .text.stopwords import stop_words as stop_words
+from .text.tokenizers import split_words as split_words
 from .weighting import idf as idf
 from .weighting import ltc as ltc

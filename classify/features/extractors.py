@@ -10,12 +10,12 @@ from scipy import sparse
 from indexer import Analyzer, Index, ltc
 
 from ..corpora.corpus import Document
-from .contexts import paragraphs, sentences
+from .contexts import paragraphs
 from .matrices import grouping, unit_rows
 from .space import Block
 
 PIECE_LENGTH = 4
-EVERY_WORD = Analyzer(codes=True, stops=frozenset())
+EVERY_WORD = Analyzer(codes=True, stops=frozenset(), version=1)
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Concepts:
         for row, document in enumerate(documents):
             title = [(document.title, self.title_weight)] if document.title else []
             for text, times in title + [(each, 1.0) for each in paragraphs(document.text)]:
-                pieces = sentences(text) if "sentences" in self.contexts else [text]
+                pieces = self.index.analyzer.sentences(text) if "sentences" in self.contexts else [text]
                 sentence_texts += pieces
                 paragraph_of += [len(texts)] * len(pieces)
                 texts.append(text)

@@ -14,7 +14,9 @@ def feature_set(name: str, index: Index | None, settings: FeatureSettings) -> Fe
     language = language_of(index, settings)
     match name:
         case "words":
-            return PaperFeatures({"word": Words(Analyzer(language), settings.title_weight)}, settings)
+            return PaperFeatures(
+                {"word": Words(Analyzer(language, version=1), settings.title_weight)}, settings
+            )
         case "paper" | "concepts":
             if index is None:
                 raise InputError(f"The feature set {name!r} needs a knowledge base; give one with --kb.")

@@ -9,7 +9,7 @@ from crawler import Crashed, Executor, StorageError, StoredPage, batches_by_size
 from ..html.site_text import meta_document, read_page
 from ..text.analyzer import Analyzer
 from ..text.counting import WordCounts
-from ..text.tokenize import utf8
+from ..text.tokenizers import utf8
 from .parts import Part
 
 R = TypeVar("R")

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from crawler import InputError
 
-from ..text.tokenize import utf8
+from ..text.tokenizers import utf8
 
 MAX_BYTES = 32_000_000
 MAX_DEPTH = 2_000

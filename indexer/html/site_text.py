@@ -5,7 +5,7 @@ from html import escape
 
 from crawler import MAX_JUNK_PROSE, InputError, StoredPage, decode_text, html_as_utf8, junk_kind
 
-from ..text.language import is_foreign
+from ..text.language import other_language
 from .main_text import PageText, extract_text, visible_text
 
 VERSION = 1  # of the rules for what text is kept
@@ -63,7 +63,7 @@ def _noise_kind(html: bytes, page: PageText, language: str) -> str | None:
     text = page.text
     if len(text) <= MAX_JUNK_PROSE and (kind := junk_kind(html.decode(errors="replace"))):
         return kind
-    return "other_language" if is_foreign(text, language) else None
+    return "other_language" if other_language([text], language) else None
 
 
 def _cut(text: str) -> str:

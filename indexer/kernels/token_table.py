@@ -7,10 +7,10 @@ Indexes are unsigned, which spares numba its test for negative ones.
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from .intrinsics import AHEAD, prefetch
+from .jit import kernel
 
 T = TypeVar("T", bound=np.generic)
 Bytes = NDArray[np.uint8]
@@ -79,9 +79,9 @@ class TokenTable:
     def tally(numbers: Numbers, starts: Numbers, targets: Numbers, width: int) -> tuple[Numbers, ...]:
         """Count the tokens of each text, where token 0 ends a text: the data, indices and indptr of a CSR.
 
-        Token t counts in the columns targets[starts[t]:starts[t + 1]]. A row may repeat a column.
+        Token t counts in the columns targets[starts[t]:starts[t + 1]].
         """
-        counted: tuple[Numbers, ...] = _tally(numbers, starts, targets)
+        counted: tuple[Numbers, ...] = _tally(numbers, starts, targets, width)
         return counted
 
     def reserve(self, tokens: int, text: int) -> None:
@@ -100,7 +100,7 @@ def _grown(array: NDArray[T], size: int) -> NDArray[T]:
     return grown
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _split(data: Bytes, fold: Bytes) -> tuple[Bytes, NDArray[np.uint32]]:
     """fold[data] with eight spaces after it, and the start and the end of each token in that."""
     folded = np.full(len(data) + 9, SPACE, np.uint8)
@@ -118,13 +118,13 @@ def _split(data: Bytes, fold: Bytes) -> tuple[Bytes, NDArray[np.uint32]]:
     return folded, edges[:found]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _home(key: np.uint64, slots: int) -> np.uint64:
     """Fibonacci hashing onto a power of two. The shift first lets a key's high bytes count too."""
     return ((key ^ key >> np.uint64(32)) * GOLDEN_RATIO >> np.uint64(32)) & np.uint64(slots - 1)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _slots_for(keys: NDArray[np.uint64], size: int) -> Numbers:
     slots = np.full(size, -1, np.int32)
     for number in range(len(keys)):
@@ -135,7 +135,7 @@ def _slots_for(keys: NDArray[np.uint64], size: int) -> Numbers:
     return slots
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _number(
     data: Bytes,
     eights: NDArray[np.uint64],
@@ -190,14 +190,19 @@ def _number(
     return size
 
 
-@njit(cache=True, nogil=True)
-def _tally(numbers: Numbers, starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+@kernel()
+def _tally(numbers: Numbers, starts: Numbers, targets: Numbers, width: int) -> tuple[Numbers, ...]:
     room = rows = 0
     for token in numbers:
         room += starts[np.uint32(token + 1)] - starts[np.uint32(token)]
         rows += token == 0
-    data, indices, indptr = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(rows + 1, np.int32)
+    data, indices, indptr = (
+        np.empty(room, np.int32),
+        np.empty(room + 1, np.int32),
+        np.zeros(rows + 1, np.int32),
+    )
     counts, seen = np.zeros(len(starts), np.int32), np.empty(len(starts), np.uint32)
+    totals = np.zeros(width, np.int32)  # of the row's columns, as `counts` are of its tokens
     distinct = entries = np.uint64(0)
     row = 0
     for token in numbers:
@@ -206,10 +211,13 @@ def _tally(numbers: Numbers, starts: Numbers, targets: Numbers) -> tuple[Numbers
         counts[np.uint32(token)] += 1
         if token == 0:
             for each in seen[:distinct]:
-                for target in range(starts[each], starts[np.uint64(each + 1)]):
-                    data[entries], indices[entries] = counts[each], targets[np.uint64(target)]
-                    entries += np.uint64(1)
+                for column in targets[starts[each] : starts[np.uint64(each + 1)]]:
+                    indices[entries] = column
+                    entries += np.uint64(totals[np.uint32(column)] == 0)
+                    totals[np.uint32(column)] += counts[each]
                 counts[each] = 0
+            for entry in range(indptr[row], np.int64(entries)):
+                data[entry], totals[indices[entry]] = totals[indices[entry]], 0
             distinct, row = np.uint64(0), row + 1
             indptr[row] = entries
     return data[:entries], indices[:entries], indptr

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,10 +11,20 @@ from scipy.sparse import csr_array
 
 from crawler import InputError, StorageError
 
-from .counting import WordCounts, count_words, incidence, running_sums
-from .tokenize import are_terms, split_words, stop_words, utf8
+from .counting import WordCounts, count_words, running_sums
+from .language import language_code
+from .stopwords import stop_words
+from .token_table import incidence
+from .tokenizers import TOKENIZERS, VERSION, Tokenizer, utf8
+from .words import fold_accents
 
-VERSION = 1  # of what counts as a word
+
+class Word(NamedTuple):
+    """A word as the analyzer spells it, and the span of the text that it came from."""
+
+    word: str
+    start: int
+    end: int
 
 
 class TermCounts(NamedTuple):
@@ -28,32 +37,54 @@ class TermCounts(NamedTuple):
 
 @dataclass(frozen=True)
 class Analyzer:
-    """Turns text into terms: Porter's stems for English, and Snowball's for the other languages.
+    """Turns text into terms: Porter's stems for English, and Snowball's where a language has a stemmer.
 
-    Stop words, single letters, numbers and mixed alphanumerics go. With `codes` only stop words do, so
-    that "E404", "2FA" and the "C" of "vitamin C" stay. `stops` replaces the language's stop list.
+    Stop words and numbers go. With `codes` only stop words do, so that "404" stays. `stops` replaces the
+    language's stop list. `version` 1 is the papers' rule, by which single letters and words with digits
+    count as codes too, punctuation always ends a word, and accents matter.
     """
 
     language: str = "en"
     codes: bool = False
     stops: frozenset[str] | None = None
+    version: int = VERSION
 
     def __post_init__(self) -> None:
-        self._stemmer()
+        object.__setattr__(self, "language", language_code(self.language))
+        if self.version not in TOKENIZERS:
+            raise InputError(f"There is no analyzer of version {self.version!r}; the latest is {VERSION}.")
         if self.stops is None:
-            object.__setattr__(self, "stops", stop_words(self.language))
+            object.__setattr__(self, "stops", stop_words(self.language, self.version))
 
     def __repr__(self) -> str:
-        return f"Analyzer(language={self.language!r}, codes={self.codes})"
+        return f"Analyzer(language={self.language!r}, codes={self.codes}, version={self.version})"
+
+    def split(self, text: str) -> list[str]:
+        """Every word of a text, in order, stop words and numbers included."""
+        return self._tokenizer.split(text)
 
     def words(self, text: str) -> list[str]:
         """The words of a text that become terms, in order."""
-        words = split_words(text)
-        return list(compress(words, are_terms(words, self._stops, self.codes)))
+        return [*filter(self._keeps, self.split(text))]
+
+    def spans(self, text: str) -> list[Word]:
+        """`words`, each with its place in the text. In scripts without spaces, neighbours overlap."""
+        return [Word(*found) for found in self._tokenizer.find_words(text) if self._keeps(found[0])]
+
+    def sentence_spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each sentence starts and ends, without the space around it."""
+        return self._tokenizer.sentence_spans(text)
+
+    def sentences(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in self.sentence_spans(text)]
 
     def stem(self, words: Sequence[str]) -> list[str]:
-        stems = self._stemmer().stemWords(words)
-        return [stem or word for stem, word in zip(stems, words, strict=True)]
+        """The term for each word: its stem, without accents."""
+        folds = self._tokenizer.folds_accents and self.language != "vi"  # whose accents tell most words apart
+        if self.language == "en":  # Porter's rules know no accents, while Snowball's rely on them
+            return _stems("porter", [*map(fold_accents, words)] if folds else words)
+        stems = _stems(self.language, words)
+        return [*map(fold_accents, stems)] if folds else stems
 
     def terms(self, text: str) -> list[str]:
         """The terms of a text, in order."""
@@ -82,32 +113,39 @@ class Analyzer:
         words = counts.words.decode().split()
         return csr_array(counts[:3], shape=(len(counts.indptr) - 1, len(words))), words
 
-    def count_words(self, texts: Sequence[bytes]) -> WordCounts:
-        """Count the words of UTF-8 texts, unstemmed."""
-        return count_words(texts, self._stops, self.codes)
+    def count_words(self, texts: Sequence[bytes], job_size: float = 0) -> WordCounts:
+        """Count the words of UTF-8 texts, unstemmed. They may be one batch of a job of `job_size` bytes."""
+        return count_words(texts, self._tokenizer, self._stops, self.codes, job_size)
 
     def to_json(self) -> dict[str, Any]:
         """All that decides this analyzer's terms, to store beside whatever was built with it."""
         stops = " ".join(sorted(self._stops))
-        return {"version": VERSION, "language": self.language, "codes": self.codes, "stops": stops}
+        return {"version": self.version, "language": self.language, "codes": self.codes, "stops": stops}
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> Self:
         if record["version"] > VERSION:
             raise StorageError("This was built with the analyzer of a newer odpkit; upgrade odpkit.")
-        return cls(record["language"], record["codes"], frozenset(record["stops"].split()))
+        return cls(record["language"], record["codes"], frozenset(record["stops"].split()), record["version"])
 
     @property
     def _stops(self) -> frozenset[str]:
         return self.stops or frozenset()
 
-    def _stemmer(self) -> Any:
-        """A new stemmer each time, since threads cannot share one."""
-        try:
-            return Stemmer.Stemmer("porter" if self.language == "en" else self.language, 0)
-        except (KeyError, UnicodeError):
-            message = f"There is no stemmer for {self.language!r}; give --language a code such as en or it."
-            raise InputError(message) from None
+    @property
+    def _tokenizer(self) -> Tokenizer:
+        return TOKENIZERS[self.version]
+
+    def _keeps(self, word: str) -> bool:
+        return word not in self._stops and self._tokenizer.keeps(word, self.codes)
+
+
+def _stems(algorithm: str, words: Sequence[str]) -> list[str]:
+    try:
+        stemmer = Stemmer.Stemmer(algorithm, 0)  # a new one each time, since threads cannot share one
+    except KeyError:
+        return [*words]
+    return [stem or word for stem, word in zip(stemmer.stemWords(words), words, strict=True)]
 
 
 def readable_words(terms: NDArray[np.integer], totals: NDArray[Any], words: Sequence[str]) -> list[str]:

@@ -1,54 +1,143 @@
-"""Tells that a text is in some other language, by its stop words or its script."""
+"""Language codes, and telling the language of a text by its script and its stop words."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
 
-from .tokenize import split_words, stop_words
+from crawler import InputError
 
-_SAMPLE = 400  # characters, from each third of the text
+from .stopwords import stop_words
+from .tokenizers import split_words
+
+_ISO_639_1 = """
+    aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv
+    dz ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie
+    ig ii ik io is it iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv
+    mg mh mi mk ml mn mr ms mt my na nb nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm
+    rn ro ru rw sa sc sd se sg sh si sk sl sm sn so sq sr ss st su sv sw ta te tg th ti tk tl tn to tr
+    ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu"""
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
+_LANGUAGE_OF_SCRIPT = {
+    "HIRAGANA": "ja", "CJK": "zh", "HANGUL": "ko", "THAI": "th", "LAO": "lo", "KHMER": "km", "MYANMAR": "my",
+    "GREEK": "el", "HEBREW": "he", "ARMENIAN": "hy", "GEORGIAN": "ka", "ETHIOPIC": "am", "TIBETAN": "bo",
+    "BENGALI": "bn", "GUJARATI": "gu", "GURMUKHI": "pa", "KANNADA": "kn", "MALAYALAM": "ml", "ORIYA": "or",
+    "SINHALA": "si", "TAMIL": "ta", "TELUGU": "te", "CYRILLIC": "ru", "ARABIC": "ar", "DEVANAGARI": "hi",
+    "KATAKANA": "ja", "LATIN": "en",
+}  # fmt: skip
+_UNSPACED = {"zh", "ja", "ko", "th", "lo", "km", "my"}
+_PIECE = 400  # characters
+_PIECES = 60  # at most, of a corpus
 _PLAINLY_OURS = 0.3  # prose is about half stop words, which spares most texts the closer look
 
 
-def is_foreign(text: str, language: str) -> bool:
-    """It takes evidence of another language: a price list with no stop words at all is not foreign."""
-    glance = text[len(text) // 3 :][:_SAMPLE].split()
-    if sum(map(stop_words(language).__contains__, glance)) > _PLAINLY_OURS * len(glance):
-        return False
-    step = max(_SAMPLE, len(text) // 3 + 1)
-    sample = "".join(text[start : start + _SAMPLE] for start in range(0, len(text), step))
-    words = split_words(sample)
-    return _in_other_script("".join(words), language) or _has_other_stop_words(words, language)
+def language_code(language: str) -> str:
+    """The ISO 639 code in a language tag: "pt" for "pt-BR". Three letters are for languages without two."""
+    import Stemmer
+
+    if tag := _TAG.fullmatch(language.lower()):
+        code = {"nb": "no", "nn": "no"}.get(tag[1], tag[1])
+        if code in _ISO_639_1.split():
+            return code
+        try:
+            Stemmer.Stemmer(
+                code
+            )  # knows "eng" and "ger", which must not pass for languages without a stemmer
+        except KeyError:
+            if len(code) == 3:
+                return code
+    raise InputError(f"{language!r} is not a language code; give --language one such as en, it or zh.")
 
 
-def _in_other_script(letters: str, language: str) -> bool:
+def detect_language(texts: Sequence[str]) -> str:
+    """The code of the language that these texts are mostly in. It is "en" unless they show otherwise."""
+    return other_language(texts, "en") or "en"
+
+
+def other_language(texts: Sequence[str], language: str) -> str | None:
+    """The code of the language that these texts are mostly in, if that is clearly not `language`.
+
+    It takes evidence: a price list with no stop words, or a list of foreign names, is in no other language.
+    """
+    sample = _sample(texts)
+    glance = sample[len(sample) // 3 :][:_PIECE].split() if len(texts) == 1 else sample.split()
+    if sum(map(stop_words(language).__contains__, glance)) > max(_PLAINLY_OURS * len(glance), 8):
+        return None
+    by_script = _by_script(sample, language)
+    if by_script in _UNSPACED:
+        return by_script
+    return _by_stop_words(sample, language) or by_script
+
+
+def _sample(texts: Sequence[str]) -> str:
+    """Pieces from evenly spaced texts, or from each third of a few."""
+    pieces = []
+    for text in texts[:: len(texts) // _PIECES + 1]:
+        step = max(_PIECE, len(text) // (3 if len(texts) < _PIECES / 3 else 1) + 1)
+        pieces.append("".join(text[start : start + _PIECE] for start in range(0, len(text), step)))
+    return "\n".join(pieces)
+
+
+def _by_script(sample: str, language: str) -> str | None:
+    """The main language of the sample's script, if `language` is not written in that."""
     known = _scripts_of(language)
-    if letters.isascii() and "LATIN" in known:
-        return False
-    scripts = Counter(map(_script, filter(str.isalpha, letters)))
-    return scripts.total() >= 20 and 2 * sum(scripts[each] for each in known) < scripts.total()
+    if not known or (sample.isascii() and "LATIN" in known):
+        return None
+    scripts: Counter[str] = Counter()
+    for letter, count in Counter(filter(str.isalpha, sample)).items():
+        scripts[_script(letter)] += count * (3 if _script(letter) in ("CJK", "HANGUL") else 1)  # syllables
+    if scripts.total() < 20 or 2 * sum(scripts[each] for each in known) >= scripts.total():
+        return None
+    script = max((each for each in scripts if each not in known), key=scripts.__getitem__)
+    if script == "CJK" and 20 * scripts["HIRAGANA"] > scripts["CJK"]:
+        return "ja"
+    return _LANGUAGE_OF_SCRIPT.get(script, "und")  # ISO 639's code for "undetermined"
 
 
-def _has_other_stop_words(words: list[str], language: str) -> bool:
-    """Do some language's stop words make up a fifth of the text, and clearly outnumber ours?"""
+def _by_stop_words(sample: str, language: str) -> str | None:
+    """The language whose stop words make up a fifth of the sample, and clearly outnumber those of ours."""
     own, languages_of = stop_words(language), _languages_by_stop_word()
+    if not own:
+        return None
+    words = split_words(_NAME_WITH_PARTICLES.sub(" name ", sample))
     ours = sum(word in own for word in words if len(word) > 1)
-    theirs = Counter(each for word in words for each in languages_of.get(word, ()))
-    return any(
-        hits >= max(len(words) / 5, 1.5 * ours) and len(stop_words(other).intersection(words) - own) >= 4
-        for other, hits in theirs.items()
-    )
+    hits: Counter[str] = Counter()
+    evidence: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for word, count in Counter(words).items():
+        for other in languages_of.get(word, ()):
+            hits[other] += count
+            if word not in own:
+                evidence[other][word] = count / len(languages_of[word])
+    likely = [
+        other
+        for other, found in evidence.items()
+        if hits[other] >= max(len(words) / (5 if len(words) < 200 else 8), 1.5 * ours)
+        and len(found) >= 3 + (len(words) > 12)
+    ]
+    return max(likely, key=lambda other: sum(evidence[other].values()), default=None)
+
+
+# A line or item such as "Alphen aan den Rijn" or "Chili con Carne" turns up in any language.
+_NAME_WITH_PARTICLES = re.compile(
+    r"(?:^|(?<=[,;:|•·] ))(?:[A-ZÀ-Þ][\w'’-]*+ (?:[a-zà-ÿ'’]{1,5} ){0,2}){1,3}"
+    r"[A-ZÀ-Þ][\w'’-]*+(?= ?(?:$|[,;|•·(]))",
+    re.MULTILINE,
+)
 
 
 @cache
 def _script(letter: str) -> str:
-    return unicodedata.name(letter, "").partition(" ")[0]
+    return unicodedata.name(unicodedata.normalize("NFKC", letter)[0], "").partition(" ")[0].partition("-")[0]
 
 
 @cache
 def _scripts_of(language: str) -> frozenset[str]:
+    """The scripts that a language is written in, as far as we know."""
     scripts = Counter(_script(word[0]) for word in stop_words(language))
-    return frozenset(script for script, words in scripts.items() if words > scripts.total() / 5)
+    known = {script for script, words in scripts.items() if words > scripts.total() / 5}
+    known |= {script for script, main in _LANGUAGE_OF_SCRIPT.items() if main == language}
+    return frozenset(known | {"CJK"} if language == "ja" else known)
 
 
 @cache
@@ -56,7 +145,7 @@ def _languages_by_stop_word() -> dict[str, list[str]]:
     import stopwordsiso
 
     languages = defaultdict(list)
-    for language in sorted(stopwordsiso.langs()):
+    for language in sorted(stopwordsiso.langs() - _UNSPACED):
         for word in stop_words(language):
             if len(word) > 1 and word.isalpha():
                 languages[word].append(language)

@@ -9,7 +9,7 @@ from scipy import sparse
 from classify import Document, FeatureSettings, sentence_spans
 from classify.corpora.corpus import label_matrix, label_names
 from classify.features.auto import BALANCED
-from classify.features.contexts import paragraphs, sentences
+from classify.features.contexts import paragraphs
 from classify.features.extractors import Concepts, Pieces
 from classify.features.featurizer import Featurizer
 from classify.features.paper import rank_features
@@ -36,25 +36,11 @@ def named(featurizer, document):
     return {featurizer.space.names[j]: value for j, value in zip(vector.indices, vector.data, strict=True)}
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Gen. Myers met U.S. Navy staff. They left!", ["Gen. Myers met U.S. Navy staff.", "They left!"]),
-        ("It rose 5.5 pct\nin May. Then it fell", ["It rose 5.5 pct\nin May.", "Then it fell"]),
-        ("they drive . \nthey crash . one dies", ["they drive .", "they crash .", "one dies"]),
-        ('"Stop." He did.\n \nNew paragraph', ['"Stop."', "He did.", "New paragraph"]),
-        (" \n", []),
-    ],
-)
-def test_sentences(text, expected):
-    assert sentences(text) == expected
-
-
 @given(st.text('ab A.!?"\n', max_size=60))
 def test_sentences_and_paragraphs_lose_nothing_but_space(text):
     spans = sentence_spans(text)
     assert spans == sorted(spans) and all(start < end for start, end in spans)
-    for pieces in (sentences(text), paragraphs(text)):
+    for pieces in ([text[start:end] for start, end in spans], paragraphs(text)):
         assert "".join("".join(pieces).split()) == "".join(text.split())
 
 
@@ -67,7 +53,7 @@ def test_feature_generation_is_figure_2(kb, rows, k):
         parts = [title, title, *paragraphs(text)]
         words = [index.analyzer.words(part) for part in parts]
         windows = [" ".join(each[i : i + 2]) for each in words for i in range(0, len(each), 2)]
-        pieces = [piece for part in parts for piece in sentences(part)]
+        pieces = [piece for part in parts for piece in index.analyzer.sentences(part)]
         every = [*(word for each in words for word in each), *windows, *pieces, *parts, " ".join(parts)]
         scores = dict(zip(index.concepts, index.match(every, k).toarray().sum(axis=0), strict=True))
         expected = [sum(v for c, v in scores.items() if f"{c}/".startswith(f"{top}/")) for top in scores]

@@ -6,8 +6,8 @@ import orjson
 import pytest
 
 from crawler import StoredPage, junk_kind
+from indexer import other_language
 from indexer.html.site_text import MAX_SITE_CHARACTERS, meta_document
-from indexer.text.language import is_foreign
 
 ENGLISH = "The club meets on the first Monday of each month, and all who keep bees are welcome to join us."
 ITALIAN = (
@@ -57,7 +57,7 @@ def test_no_real_article_is_noise(shared_data):
     ],
 )
 def test_it_takes_evidence_to_be_foreign(text, language, foreign):
-    assert is_foreign(text, language) == foreign
+    assert bool(other_language([text], language)) == foreign
 
 
 def test_a_site_counts_a_repeated_block_once_and_names_what_it_leaves_out():

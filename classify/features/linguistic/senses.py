@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from indexer import Analyzer, Index, split_words
+from indexer import Analyzer, Index
 
 from ...corpora.corpus import Document
 from ..space import Block
@@ -34,7 +34,8 @@ def gloss_overlap(documents: Sequence[Document], nouns: Sequence[Sequence[str]])
 
     @cache
     def glosses(noun: str) -> list[set[str]]:
-        return [set(map(words.lemma, split_words(each.definition))) - {noun} for each in words.senses(noun)]
+        split = Analyzer(version=1).split
+        return [set(map(words.lemma, split(each.definition))) - {noun} for each in words.senses(noun)]
 
     for context in map(set, nouns):
         yield _best({noun: [len(gloss & context) for gloss in glosses(noun)] for noun in context})
@@ -115,7 +116,7 @@ class Synsets:
     """
 
     def __call__(self, documents: Sequence[Document]) -> Block:
-        analyzer = Analyzer("en")
+        analyzer = Analyzer("en", version=1)
         words = count(analyzer.words(f"{each.title} {each.text}") for each in documents)
         senses = [synsets_of(word) for word in words.names]
         synsets = count([each.name for sense in of_word for each in sense] for of_word in senses)

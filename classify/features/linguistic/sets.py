@@ -48,7 +48,7 @@ def linguistic_set(name: str, index: Index | None, settings: FeatureSettings) ->
             raise InputError(f"WordNet is English, so {name!r} cannot read {language!r}; choose another set.")
         lexicon("noun")
     if name == "words+synsets":
-        words = Words(Analyzer(language), settings.title_weight)
+        words = Words(Analyzer(language, version=1), settings.title_weight)
         return PaperFeatures({"word": words, "concept": Synsets()}, settings)
 
     tagger, (base, *added) = _tagger(language, settings.spacy_model), name.split("+")

@@ -25,7 +25,7 @@ class Terms(dict[str, str]):
     """Each token's term: its stem if it is a word, "" if it is punctuation or a stop word, or else itself."""
 
     def __init__(self, language: str) -> None:
-        self._analyzer = Analyzer(language)
+        self._analyzer = Analyzer(language, version=1)
 
     def __missing__(self, token: str) -> str:
         term = token.lower()
