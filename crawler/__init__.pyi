@@ -1,7 +1,6 @@
 from .catalog.importing import ImportReport as ImportReport
 from .catalog.importing import import_catalog as import_catalog
 from .catalog.settings import ImportSettings as ImportSettings
-from .catalog.topics import LANGUAGES as LANGUAGES
 from .catalog.topics import kept_branch as kept_branch
 from .catalog.topics import resolve_topic as resolve_topic
 from .catalog.topics import topic_path as topic_path
@@ -16,6 +15,7 @@ from .common.executor import Executor as Executor
 from .common.executor import WorkerGoneError as WorkerGoneError
 from .common.executor import WorkerLostError as WorkerLostError
 from .common.executor import fan_out as fan_out
+from .common.languages import LANGUAGES as LANGUAGES
 from .common.local_pool import local_executor as local_executor
 from .common.output import check_output as check_output
 from .common.output import check_output_folder as check_output_folder

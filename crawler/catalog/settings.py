@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..common.languages import LANGUAGES
 from ..common.settings import option
 from ..readers.settings import TableSettings
-from .topics import LANGUAGES
 
 
 @dataclass(frozen=True)

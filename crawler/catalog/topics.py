@@ -14,9 +14,10 @@ MAX_PATH_LENGTH = 4000
 # Gabrilovich and Markovitch, section 4.2.
 NOISY_BRANCHES = ("World", "Adult", "News", "Kids_and_Teens")
 
-# Each language that has a Snowball stemmer, and its branch under Top/World.
+# The branch of each language under Top/World.
 WORLD_BRANCHES = {
     "ar": "Arabic",
+    "bg": "Bulgarian",
     "ca": "Català",
     "cs": "Česky",
     "da": "Dansk",
@@ -30,11 +31,15 @@ WORLD_BRANCHES = {
     "fi": "Suomi",
     "fr": "Français",
     "ga": "Gaeilge",
+    "he": "Hebrew",
     "hi": "Hindi",
+    "hr": "Hrvatski",
     "hu": "Magyar",
     "hy": "Armenian",
     "id": "Bahasa_Indonesia",
     "it": "Italiano",
+    "ja": "Japanese",
+    "ko": "Korean",
     "lt": "Lietuvių",
     "ne": "Nepali",
     "nl": "Nederlands",
@@ -47,10 +52,13 @@ WORLD_BRANCHES = {
     "st": "Sesotho",
     "sv": "Svenska",
     "ta": "Tamil",
+    "th": "Thai",
     "tr": "Türkçe",
+    "uk": "Ukrainian",
+    "vi": "Vietnamese",
     "yi": "Yiddish",
+    "zh": "Chinese_Simplified",
 }
-LANGUAGES = ("en", *WORLD_BRANCHES)
 
 
 def rooted(segments: Iterable[str]) -> str:

@@ -6,18 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from crawler import InputError
+from crawler import LANGUAGES, InputError
 
 from .stopwords import stop_words
 from .tokenizers import split_words
 
-_ISO_639_1 = """
-    aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv
-    dz ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie
-    ig ii ik io is it iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv
-    mg mh mi mk ml mn mr ms mt my na nb nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm
-    rn ro ru rw sa sc sd se sg sh si sk sl sm sn so sq sr ss st su sv sw ta te tg th ti tk tl tn to tr
-    ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu"""
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 _LANGUAGE_OF_SCRIPT = {
     "HIRAGANA": "ja", "CJK": "zh", "HANGUL": "ko", "THAI": "th", "LAO": "lo", "KHMER": "km", "MYANMAR": "my",
@@ -38,7 +31,7 @@ def language_code(language: str) -> str:
 
     if tag := _TAG.fullmatch(language.lower()):
         code = {"nb": "no", "nn": "no"}.get(tag[1], tag[1])
-        if code in _ISO_639_1.split():
+        if code in LANGUAGES:
             return code
         try:
             Stemmer.Stemmer(

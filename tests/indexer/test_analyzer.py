@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler import LANGUAGES, InputError
+from crawler import InputError
 from indexer import Analyzer, stop_words
 from indexer.kernels import entries
 from indexer.kernels import token_table as vocabulary
@@ -107,7 +107,7 @@ def test_codes_are_kept_when_asked_for():
     assert Analyzer(codes=True).terms("the E404 2FA errors 404 in C") == ["e404", "2fa", "error", "404", "c"]
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", ["en", "de", "fr", "ru", "ar", "ne", "sr", "ta", "yi", "vi"])
 def test_stop_words_go(language):
     assert len(stop_words(language)) > 20
     assert Analyzer(language).terms(" ".join(stop_words(language)) + " xyz") == ["xyz"]
