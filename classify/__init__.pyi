@@ -1,6 +1,9 @@
 from .corpora.corpus import Corpus as Corpus
 from .corpora.corpus import Document as Document
+from .corpora.loading import as_corpus as as_corpus
+from .corpora.loading import as_documents as as_documents
 from .corpora.loading import load_corpus as load_corpus
+from .corpora.loading import read_batches as read_batches
 from .corpora.loading import read_documents as read_documents
 from .corpora.settings import CorpusSettings as CorpusSettings
 from .evaluation.evaluating import evaluate as evaluate

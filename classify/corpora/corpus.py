@@ -1,23 +1,32 @@
 """Labelled documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crawler import InputError
+from crawler import InputError, cell_text
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text to classify. Blank lines separate its paragraphs."""
+    """A text to classify. Blank lines separate its paragraphs.
+
+    `labels` may be given as one label or as any collection. They are kept as a tuple of strings.
+    """
 
     text: str
     title: str = ""
     labels: tuple[str, ...] = ()
     id: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            object.__setattr__(self, "text", as_text(self.text))
+        if type(self.labels) is not tuple or not all(type(label) is str for label in self.labels):
+            object.__setattr__(self, "labels", as_labels(self.labels))
 
 
 @dataclass(frozen=True)
@@ -37,25 +46,18 @@ class Corpus:
         return [*self.train, *self.test]
 
 
-def as_documents(texts: Iterable[Any]) -> Iterator[Document]:
-    """Documents from strings, a pandas column or rows of a data frame, numbered from 1 if they have no id."""
-    if isinstance(texts, str | bytes | Document):
-        raise InputError("Give a list of texts, not one text.")
-    rows = np.asarray(texts, dtype=object) if getattr(texts, "ndim", 1) == 2 else texts
-    for number, row in enumerate(rows, start=1):
-        if isinstance(row, Document):
-            yield row if row.id else replace(row, id=str(number))
-        else:
-            cells = row if isinstance(row, np.ndarray) else [row]
-            yield Document("\n\n".join(map(_cell_text, cells)), id=str(number))
+def as_text(value: Any) -> str:
+    """A string, or "" for the ways in which Python, NumPy and pandas say that a value is missing."""
+    if (text := cell_text(value)) and not isinstance(value, str):
+        raise InputError(f"Each text must be a string, not {value!r:.40}.")
+    return text
 
 
-def _cell_text(cell: Any) -> str:
-    if isinstance(cell, str):
-        return str(cell)
-    if str(cell) in ("None", "nan", "<NA>"):  # how Python, NumPy and pandas each say "empty"
-        return ""
-    raise InputError(f"Each text must be a string, not {cell!r:.40}.")
+def as_labels(value: Any) -> tuple[str, ...]:
+    several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    items = sorted(value, key=str) if isinstance(value, set | frozenset) else value if several else [value]
+    names = (str(item) if isinstance(item, bool | np.bool_) else cell_text(item) for item in items)
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def label_names(documents: Sequence[Document]) -> list[str]:

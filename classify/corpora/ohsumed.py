@@ -7,13 +7,29 @@ from collections.abc import Iterable, Iterator
 from crawler import InputError, Member, members
 
 from .corpus import Corpus, Document
-from .label_sets import MESH_SETS, choose_set
-from .settings import CorpusSettings
+from .settings import CorpusSettings, choose_set
 
 NAME = "OHSUMED (MeSH)"
 ABSTRACTS = 10_000  # for training, and as many again for testing
 _START = re.compile(rb"\s*\.I \d+\s+\.[A-Z]\s")
 _TAG = re.compile(r"\.(I(?= \d+$)|[A-Z]$)")
+
+# The label sets of Gabrilovich and Markovitch, Table 9.
+MESH_SETS = {
+    "10A": "B-Lymphocytes; Metabolism, Inborn Errors; Creatinine; Hypersensitivity; "
+    "Bone Diseases, Metabolic; Fungi; New England; Biliary Tract; Forecasting; Radiation",
+    "10B": "Thymus Gland; Insurance; Historical Geographic Locations; Leukocytes; Hemodynamics; Depression; "
+    "Clinical Competence; Anti-Inflammatory Agents, Non-Steroidal; Cytophotometry; Hydroxy Acids",
+    "10C": "Endothelium, Vascular; Contraceptives, Oral, Hormonal; Acquired Immunodeficiency Syndrome; "
+    "Gram-Positive Bacteria; Diarrhea; Embolism and Thrombosis; Health Behavior; Molecular Probes; "
+    "Bone Diseases, Developmental; Referral and Consultation",
+    "10D": "Antineoplastic and Immunosuppressive Agents; Receptors, Antigen, T-Cell; Government; "
+    "Arthritis, Rheumatoid; Animal Structures; Bandages; Italy; Investigative Techniques; "
+    "Physical Sciences; Anthropology",
+    "10E": "HTLV-BLV Infections; Hemoglobinopathies; Vulvar Diseases; Polycyclic Hydrocarbons, Aromatic; "
+    "Age Factors; Philosophy, Medical; Antigens, CD4; Computing Methodologies; Islets of Langerhans; "
+    "Regeneration",
+}
 
 
 def is_ohsumed(file: Member) -> bool:

@@ -9,8 +9,7 @@ from dataclasses import replace
 from crawler import InputError, Member
 
 from .corpus import Corpus, Document
-from .label_sets import choose_set
-from .settings import CorpusSettings
+from .settings import CorpusSettings, choose_set
 
 NAME = "Reuters-21578"
 _ATTRIBUTE = re.compile(r'\b([A-Z]{1,12})="([^"]*)"')

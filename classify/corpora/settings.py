@@ -1,8 +1,9 @@
 """The options of every command that reads documents."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from crawler import TableSettings, option
+from crawler import InputError, TableSettings, option
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,11 @@ class CorpusSettings(TableSettings):
     )
     label_column: str | None = option(
         None, "The column of labels.  [default: label or labels]", metavar="NAME"
+    )
+    label_separator: str | None = option(
+        None,
+        "What stands between the labels of one cell, or `none` if each cell is one label.",
+        metavar="TEXT",
     )
     title_column: str | None = option(None, "The column of titles.  [default: title]", metavar="NAME")
     id_column: str | None = option(None, "The column of ids.  [default: id]", metavar="NAME")
@@ -26,3 +32,11 @@ class CorpusSettings(TableSettings):
     )
     without_abstracts: bool = option(False, "Original OHSUMED: take the references that have only a title.")
     qrels: tuple[str, ...] = option((), "RCV1: a file of corrected (v2) labels.", metavar="FILE")
+
+
+def choose_set(typed: str | None, names: Collection[str], corpus: str) -> str:
+    """The label set that the user means, or the first if they gave none."""
+    for name in names:
+        if typed is None or name.lower() == str(typed).lower():
+            return name
+    raise InputError(f"{corpus} has no label set {typed!r}; choose from {', '.join(names)}.")

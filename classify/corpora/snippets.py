@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from crawler import Member
 
 from .corpus import Corpus, Document
-from .label_sets import choose_set
-from .settings import CorpusSettings
+from .settings import CorpusSettings, choose_set
 
 NAME = "Search snippets"
 _LABELS = {
@@ -22,9 +21,11 @@ _LABELS = {
 
 
 def is_snippets(file: Member) -> bool:
-    lines = [words for line in file.head[:20_000].splitlines()[:20] if (words := line.split(b" "))[1:]]
-    named = file.path.name in ("train.txt", "test.txt")
-    return named and bool(lines) and all(words[-1] in _LABELS for words in lines)
+    """Anyone's lines may end in "sports" or "health", so one of the hyphenated labels must occur."""
+    if file.path.name not in ("train.txt", "test.txt"):
+        return False
+    labels = {words[-1] for line in file.head.split(b"\n")[:-1] if (words := line.split())}
+    return labels <= _LABELS and any(b"-" in label for label in labels)
 
 
 def read_snippets(files: Iterable[Member], settings: CorpusSettings) -> Corpus:

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from crawler import InputError
 
-from ..corpora.corpus import as_documents
+from ..corpora.loading import as_documents
 from ..features.featurizer import Featurizer, KnowledgeBase
 from ..features.settings import FeatureSettings
 from ..features.space import Labels
@@ -50,7 +50,7 @@ class ConceptFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> sparse.csr_matrix:
-        documents = list(as_documents(X))
+        documents = list(as_documents(X, join_columns=True))
         labels = np.zeros((len(documents), 0), bool) if y is None else _label_matrix(y)
         if not documents or len(labels) != len(documents):
             raise InputError(
@@ -63,7 +63,7 @@ class ConceptFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return sparse.csr_matrix(vectors)
 
     def transform(self, X: Iterable[Any]) -> sparse.csr_matrix:
-        return sparse.csr_matrix(self._featurizer().transform(as_documents(X)))
+        return sparse.csr_matrix(self._featurizer().transform(as_documents(X, join_columns=True)))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         return np.array(self._featurizer().space.names, dtype=object)

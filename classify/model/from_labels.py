@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from crawler import InputError, TableSettings, members, read_table
 from indexer import Index
 
-from ..corpora.corpus import Document, as_documents
+from ..corpora.corpus import Document
+from ..corpora.loading import as_documents
 from ..features.extractors import Latent, Words
 from ..features.featurizer import Featurizer, KnowledgeBase, open_index
 from ..features.matrices import unit_rows

@@ -12,7 +12,8 @@ import numpy as np
 from crawler import InputError, StorageError, publish, read_current
 from indexer import BuildFiles, Format, write_build
 
-from ..corpora.corpus import Corpus, as_documents, label_matrix
+from ..corpora.corpus import Corpus, label_matrix
+from ..corpora.loading import as_documents
 from ..features.featurizer import Featurizer, KnowledgeBase, batches
 from ..features.settings import FeatureSettings
 from ..learners.confidence import confidence, fit_slope

@@ -93,8 +93,11 @@ _INFLATERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _MAGIC = tuple(_INFLATERS)
 
 
-def inflated(stream: IO[bytes], where: str) -> Iterator[bytes]:
-    """The content of a plain, gzip, bzip2, xz or zstd stream, in chunks of CHUNK_BYTES."""
+def inflated(stream: IO[bytes], where: str, live: bool = False) -> Iterator[bytes]:
+    """The content of a plain, gzip, bzip2, xz or zstd stream, in chunks of CHUNK_BYTES.
+
+    A plain stream that is `live` comes in whatever chunks have arrived, of which the first has a whole line.
+    """
     packed = unpacked = 0
 
     def counted(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -104,8 +107,11 @@ def inflated(stream: IO[bytes], where: str) -> Iterator[bytes]:
             yield chunk
 
     with reporting_damage(where):
-        head = stream.read(CHUNK_BYTES)
-        chunks = counted(chain([head], as_chunks(stream)))
+        arriving = iter(partial(stream.read1, CHUNK_BYTES), b"") if live else as_chunks(stream)  # type: ignore[attr-defined]
+        head = next(arriving, b"")
+        if live and b"\n" not in head:
+            head += stream.readline(CHUNK_BYTES)
+        chunks = counted(chain([head], arriving))
         if head.startswith(_MAGIC):
             inflate = next(each for magic, each in _INFLATERS.items() if head.startswith(magic))
             chunks = as_chunks(inflate(as_stream(chunks)))

@@ -1,4 +1,4 @@
-"""A folder or archive of tables, or of text and HTML files whose subfolders are topics or labels."""
+"""A folder or archive of tables, or of text, HTML and mail files whose subfolders are topics or labels."""
 
 import logging
 import re
@@ -9,7 +9,8 @@ from pathlib import Path, PurePosixPath
 from .archives import Member, members
 from .compression import CHUNK_BYTES
 from .encoding import decode_html, decode_text, tidy
-from .tables import TABLE_SUFFIXES
+from .mail import is_mail, read_mail
+from .tables import TABLE_SUFFIXES, TEXT_TABLE_SUFFIXES
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ class FiledText:
     path: PurePosixPath  # its folders are its topic or label
     text: str
     is_html: bool
+    title: str = ""  # the subject of a mail message
 
 
 class Folder:
@@ -46,6 +48,9 @@ class Folder:
             else:
                 self.documents.add(file.path)
             self._hold(file)
+        if text_tables := {path for path in self.tables if path.suffix.lower() in TEXT_TABLE_SUFFIXES}:
+            self._others |= self.tables - text_tables  # a workbook beside a CSV file is most often its source
+            self.tables = text_tables
         tops = {path.parts[0] if path.parts[1:] else "" for path in self.documents | self.tables}
         self._wrappers = int(len(tops) == 1 and tops != {""} and not source.is_dir())  # as archives have
         self.filed = {path for path in self.documents if len(path.parts) > self._wrappers + 1}
@@ -72,12 +77,24 @@ class Folder:
             )
         return (file for file in self._held or members(self.source) if file.path in wanted)
 
-    def texts(self, wanted: Collection[PurePosixPath]) -> Iterator[FiledText]:
+    def texts(self, wanted: Collection[PurePosixPath], mail: bool = True) -> Iterator[FiledText]:
+        """The `wanted` documents. Without `mail`, messages keep their headers and stay undecoded."""
         for file in self.files(wanted):
-            is_html = file.suffix in _HTML_SUFFIXES or looks_like_html(file.head[:200].decode("latin-1"))
-            text = (decode_html if is_html else decode_text)(file.read())
-            text = tidy(text.replace("\r\n", "\n").replace("\r", "\n"))
-            yield FiledText(PurePosixPath(*file.path.parts[self._wrappers :]), text, is_html)
+            yield filed_text(file, PurePosixPath(*file.path.parts[self._wrappers :]), mail)
+
+
+def filed_text(file: Member, path: PurePosixPath, mail: bool = True) -> FiledText:
+    """A whole file as one document."""
+    if mail and is_mail(file):
+        title, text, is_html = read_mail(file.read(), file.where)
+    else:
+        title, is_html = "", is_page(file)
+        text = (decode_html if is_html else decode_text)(file.read())
+    return FiledText(path, tidy(text.replace("\r\n", "\n").replace("\r", "\n")), is_html, tidy(title))
+
+
+def is_page(file: Member) -> bool:
+    return file.suffix in _HTML_SUFFIXES or looks_like_html(file.head[:200].decode("latin-1"))
 
 
 def looks_like_html(text: str) -> bool:

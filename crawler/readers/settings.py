@@ -12,6 +12,7 @@ class TableSettings(Settings):
         None, "Name the columns of a table that has no header, with commas between.", metavar="NAMES"
     )
     encoding: str | None = option(None, "A table's encoding, if it is guessed wrongly.", metavar="NAME")
+    sheet: str | None = option(None, "The sheet to read, if a workbook has several tables.", metavar="NAME")
 
     def __post_init__(self) -> None:
         super().__post_init__()

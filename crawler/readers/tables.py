@@ -1,45 +1,34 @@
-"""The table reader, for catalogs and corpora: CSV, TSV and JSON Lines as people really save them."""
+"""The table reader, for catalogs and corpora. It tells a file's format, and finds its header."""
 
 import csv
-import json
 import logging
 import re
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..common.errors import InputError
-from .archives import MAX_DOCUMENT, MAX_DOCUMENT_BYTES, Member
+from .archives import Member
+from .binary_tables import PARQUET_MAGIC, WORKBOOK_MAGIC, parquet_rows, workbook_rows
+from .delimited import NO_SEPARATOR, delimited_rows
 from .encoding import tidy
+from .json_tables import json_rows
+from .rows import HEADER_WITHIN, Row, check_distinct, column_key, count_known, find_header, no_header
 from .settings import TableSettings
 
 log = logging.getLogger(__name__)
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES)
-HEADER_WITHIN = 30  # lines
-MAX_CELL_LINES = 1_000_000
+TEXT_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES)
+TABLE_SUFFIXES = (*TEXT_TABLE_SUFFIXES, ".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SEPARATORS = "\t,;|"
-_NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is text
-_CODE_FENCE = "```"  # which a table copied from a README or a chat ends with
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
 
 
-class Row(NamedTuple):
-    """The cells of one record, by `column_key`. A JSON list or object stays JSON text."""
-
-    cells: dict[str, str]
-    file: str
-    line: int
-
-    def error(self, message: str) -> InputError:
-        return InputError(f"{self.file}, line {self.line}: {message}")
-
-
-def column_key(name: str) -> str:
-    return tidy(name).casefold()
+class _Header(NamedTuple):
+    above: int  # lines
+    names: list[str]
+    separator: str
 
 
 def read_table(
@@ -49,34 +38,67 @@ def read_table(
     *,
     plain: str | None = None,
     cure: str = "rename its columns",
+    keep_empty: bool = False,
 ) -> Iterator[Row]:
     """Stream the rows of a table whose header names one of the `known` columns, at least.
 
     If the file has no such header, and `plain` names a column, each of its lines is that cell of a row.
+    Rows whose cells are all empty are left out, unless `keep_empty`.
     """
+    if file.head.startswith(PARQUET_MAGIC) or file.suffix == ".parquet":
+        rows = parquet_rows(file, known)
+    elif file.head.startswith(WORKBOOK_MAGIC):
+        rows = workbook_rows(file, known, settings, cure)
+    else:
+        rows = _text_rows(file, known, settings, plain, cure)
+    return rows if keep_empty else (row for row in rows if any(row.cells.values()))
+
+
+def _text_rows(
+    file: Member, known: Collection[str], settings: TableSettings, plain: str | None, cure: str
+) -> Iterator[Row]:
+    if b"\0" in file.head[:200] and not (
+        settings.encoding or file.head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    ):
+        _check_text(file)
     lines = file.lines(settings.encoding)
-    top = list(islice(lines, HEADER_WITHIN))
+    only_arrived = file.live and (plain or file.head.startswith(b"{"))
+    top = list(
+        islice(lines, min(HEADER_WITHIN, file.head.count(b"\n") or 1) if only_arrived else HEADER_WITHIN)
+    )
     numbered = enumerate(chain(top, lines), 1)
     start = "".join(line[:200] for line in top).strip()
-    if _JSON_START.match(start) or file.suffix in JSON_SUFFIXES:
-        return (_json_array if start.startswith("[") else _json_lines)(numbered, file.where)
-    if settings.columns:
-        names = settings.columns.split(",")
-        return _delimited(numbered, file.where, names, _separator_for(len(names), top))
-    if header := _find_header(top, known, titled=file.suffix in TABLE_SUFFIXES):
-        above, names, separator = header
-        if any(line.strip() for line in top[:above]):
-            log.info("%s: the header is line %d; skipping what is above it.", file.where, above + 1)
-        _check_distinct(names, known, file.where)
-        return _delimited(islice(numbered, above + 1, None), file.where, names, separator)
+    given = settings.columns.split(",") if settings.columns else []
+    may_be_prose = bool(plain) and file.suffix not in TABLE_SUFFIXES
+    if may_be_prose and list(map(column_key, given)) == [plain]:
+        header = None
+    elif _JSON_START.match(start) or file.suffix in JSON_SUFFIXES:
+        return json_rows(numbered, file.where, known, given)
+    elif given:
+        return delimited_rows(numbered, file.where, given, _separator_for(len(given), top))
+    elif (header := _find_header(top, known)) and may_be_prose:
+        header = header if _is_no_prose(header, top, known, file, plain or "") else None
+    if header:
+        if any(line.strip() for line in top[: header.above]):
+            log.info("%s: the header is line %d; skipping what is above it.", file.where, header.above + 1)
+        check_distinct(header.names, known, file.where)
+        below = islice(numbered, header.above + 1, None)
+        return delimited_rows(below, file.where, header.names, header.separator)
     if "\0" in start:
-        raise InputError(f"{file.where} is not text; save it as CSV, TSV or JSON Lines.")
+        raise _not_text(file)
     if plain or not start:
         return (Row({plain: tidy(line)}, file.where, n) for n, line in numbered if plain)
-    raise InputError(
-        f"{file.where} has no header with any of the columns {', '.join(known)}: it begins "
-        f"{start.splitlines()[0][:80]!r}; {cure}, or give --columns if it has no header."
-    )
+    raise no_header(file.where, known, start.splitlines()[0], cure)
+
+
+def _check_text(file: Member) -> None:
+    """A stray NUL does no harm to a table, but among other control bytes it shows a binary file."""
+    if re.search(rb"[\1-\7\x0e-\x19]|\0\0", file.head[:200]):
+        raise _not_text(file)
+
+
+def _not_text(file: Member) -> InputError:
+    return InputError(f"{file.where} is not text; save it as CSV, TSV or JSON Lines in UTF-8.")
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -84,148 +106,45 @@ def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _find_header(top: list[str], known: Collection[str], titled: bool) -> tuple[int, list[str], str] | None:
-    """The line and separator that give the most known columns: the lines above, the names, the separator.
-
-    In a file not named as a table (`titled`), one known word may be prose. It makes a header only on the
-    first line, and only if the next line has as many cells.
-    """
-    best, most = None, 0
-    for above, line in enumerate(top):
-        for separator in _SEPARATORS:
-            names = _split(line, separator)
-            found = len({column_key(name) for name in names}.intersection(known))
-            separator = separator if len(names) > 1 else _NO_SEPARATOR
-            if found > most and (found > 1 or titled or _heads(top, above, len(names), separator)):
-                best, most = (above, names, separator), found
-    return best
+def _find_header(top: list[str], known: Collection[str]) -> _Header | None:
+    """The line and the separator that give the most known columns."""
+    headers = []
+    for separator in _SEPARATORS:
+        rows = [_split(line, separator) for line in top]
+        if (above := find_header(rows, known)) is not None:
+            headers.append(_Header(above, rows[above], separator if rows[above][1:] else NO_SEPARATOR))
+    return max(headers, key=lambda each: (count_known(each.names, known), -each.above), default=None)
 
 
-def _heads(top: list[str], above: int, width: int, separator: str) -> bool:
-    below = [line for line in top[above + 1 :] if line.strip()][:1]
-    fits = all('"' in line or len(_split(line, separator)) == width for line in below)
-    return fits and not "".join(top[:above]).strip()
+def _is_no_prose(header: _Header, top: list[str], known: Collection[str], file: Member, plain: str) -> bool:
+    """Whether a line is surely a header, in a file that may also be plain lines of text."""
+    line, keys = top[header.above].strip(), list(map(column_key, header.names))
+    is_first = not "".join(top[: header.above]).strip()
+    below = [each.strip("\n") for each in top[header.above + 1 :] if each.strip()][:1]
+    if len(keys) == 1:
+        return is_first and _heads_one_column(keys[0], below, file, plain)
+    fits = all('"' in each or len(_split(each, header.separator)) == len(keys) for each in below)
+    found, spaced_as_prose = count_known(keys, known), f"{header.separator} " in line
+    if found == len(keys):
+        return is_first or fits
+    if found > 1:
+        return not spaced_as_prose or (fits and all(" " not in key for key in keys))
+    return is_first and fits and not spaced_as_prose and (" " not in line or plain in keys)
+
+
+def _heads_one_column(key: str, below: list[str], file: Member, plain: str) -> bool:
+    """A lone word leaves doubt, so the choice is logged. A pipe seldom begins with `plain` by chance."""
+    if key == "url" and all("." in line and " " not in line.strip() for line in below):
+        return True
+    if key == plain and not file.suffix:
+        log.info("%s: %r is taken for a header; if it is none, give --columns %s.", file.where, key, key)
+        return True
+    log.info("%s: %r is not taken for a header; if it is one, name the file *.csv.", file.where, key)
+    return False
 
 
 def _separator_for(width: int, top: list[str]) -> str:
     """The separator that gives most lines the width that the user expects."""
     if width == 1:
-        return _NO_SEPARATOR
+        return NO_SEPARATOR
     return max(_SEPARATORS, key=lambda separator: sum(len(_split(line, separator)) == width for line in top))
-
-
-def _check_distinct(names: list[str], known: Collection[str], where: str) -> None:
-    keys = [column_key(name) for name in names]
-    for key in known:
-        if keys.count(key) > 1:
-            raise InputError(f"{where} has two columns named {key!r}; rename one.")
-
-
-def _delimited(
-    lines: Iterator[tuple[int, str]], where: str, names: list[str], separator: str
-) -> Iterator[Row]:
-    keys = [column_key(name) for name in names]
-    while len(keys) > 1 and not keys[-1]:
-        keys.pop()
-    width, ragged = len(keys), False
-    for number, cells, ended in _records(lines, where, separator, width):
-        cells = [tidy(cell) for cell in cells]
-        if not any(cells) and width > 1:
-            continue
-        row = Row(dict(zip(keys, chain(cells, [""] * (width - len(cells))), strict=False)), where, number)
-        if any(cells[width:]):
-            raise row.error(
-                f"there are {len(cells)} cells for {width} columns; "
-                f"put quotes around a cell that holds {separator!r}."
-            )
-        if len(cells) < width:
-            if not (ended or ragged):
-                raise row.error("the file ends in the middle of this row; get a whole copy, or end the line.")
-            ragged = True
-        yield row
-
-
-def _records(
-    lines: Iterator[tuple[int, str]], where: str, separator: str, width: int
-) -> Iterator[tuple[int, list[str], bool]]:
-    """Each record's first line number, its cells, and whether a line end follows it.
-
-    Many programs write tabs with no quoting at all, so there a quote that cannot open a cell is text.
-    """
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
-    quotes_optional = separator in ("\t", _NO_SEPARATOR)
-    again: deque[tuple[int, str]] = deque()
-    taken: list[tuple[int, str]] = []
-
-    def record_lines() -> Iterator[str]:
-        yield taken[0][1]
-        # No line is read more than twice.
-        while not again and len(taken) < MAX_CELL_LINES and (more := next(lines, None)):
-            taken.append(more)
-            yield more[1]
-
-    while first := again.popleft() if again else next(lines, None):
-        number, line = first
-        taken[:] = [first]
-        cells = _quoted_cells(record_lines(), separator) if '"' in line else line.split(separator)
-        if quotes_optional and (cells is None or _whole_rows(taken, width)):
-            again.extend(taken[1:])
-            del taken[1:]
-            cells = line.split(separator)
-        if cells is None:
-            raise InputError(
-                f"{where}, line {number}: a quoted cell does not close properly within {MAX_DOCUMENT} "
-                f'and {MAX_CELL_LINES:,} lines; write a quote inside a cell as "".'
-            )
-        if line.strip() not in ("", _CODE_FENCE):
-            yield number, cells, taken[-1][1].endswith("\n")
-
-
-def _quoted_cells(lines: Iterable[str], separator: str) -> list[str] | None:
-    try:
-        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return None
-
-
-def _whole_rows(lines: list[tuple[int, str]], width: int) -> bool:
-    """Whether what looks like one cell with line breaks is several rows between two stray quotes."""
-    rows = (line for _, line in lines if not line.isspace())
-    return len(lines) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in rows)
-
-
-def _json_lines(lines: Iterable[tuple[int, str]], where: str) -> Iterator[Row]:
-    for number, line in lines:
-        if not line.isspace():
-            yield _json_row(_parse_json(line, where, number), where, number)
-
-
-def _json_array(lines: Iterable[tuple[int, str]], where: str) -> Iterator[Row]:
-    """The objects of one JSON array, which unlike JSON Lines is held in memory."""
-    parts, size = [], 0
-    for _, line in lines:
-        parts.append(line)
-        if (size := size + len(line)) > MAX_DOCUMENT_BYTES:
-            raise InputError(f"{where} is one JSON array of over {MAX_DOCUMENT}; save it as JSON Lines.")
-    for number, record in enumerate(_parse_json("".join(parts), where, 1), 1):
-        yield _json_row(record, f"{where} (taking each item as a line)", number)
-
-
-def _parse_json(text: str, where: str, number: int) -> Any:
-    try:
-        return _JSON.decode(text.rstrip())
-    except json.JSONDecodeError as error:
-        cause = f"line {number + error.lineno - 1}: not valid JSON ({error.msg}, column {error.colno})"
-    except RecursionError:
-        cause = f"line {number}: the JSON is nested too deep"
-    raise InputError(f"{where}, {cause}; write one whole object on each line.")
-
-
-def _json_row(record: Any, where: str, number: int) -> Row:
-    row = Row({}, where, number)
-    if not isinstance(record, dict):
-        raise row.error('this is not a JSON object; write each row as {"column": "value"}.')
-    for name, value in record.items():
-        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
-        row.cells[column_key(name)] = tidy(text)
-    return row

@@ -7,7 +7,7 @@ import classify
 import indexer
 
 from .options import json_option, options_from
-from .output import print_json
+from .output import print_json, print_line
 
 
 @click.command("concepts")
@@ -18,7 +18,9 @@ from .output import print_json
 @click.option("--under", multiple=True, metavar="TOPIC", help="Look in this branch only.")
 @click.option("--explain", is_flag=True, help="Show the words behind each concept.")
 @json_option
-@options_from(classify.CorpusSettings, "text_column", "title_column", "id_column", "columns", "encoding")
+@options_from(
+    classify.CorpusSettings, "text_column", "title_column", "id_column", "columns", "encoding", "sheet"
+)
 def command(
     kb: str,
     text: str | None,
@@ -33,19 +35,23 @@ def command(
     if (text is None) == (file is None):
         raise click.UsageError("Give either a TEXT or --input FILE.")
     index = indexer.Index.open(kb)
-    texts: Iterable[tuple[str, str]]
-    if text is not None and text != "-":
-        texts = [("1", text)]
+    batches: Iterable[Iterable[classify.Document]]
+    one_text = text not in (None, "-")
+    if one_text:
+        batches = [[classify.Document(text or "", id="1")]]
     else:
-        documents = classify.read_documents(file or "-", **columns)
-        texts = ((document.id, f"{document.title}\n{document.text}") for document in documents)
-    records = indexer.find_concepts(index, texts, k, under, explain)
-    if as_json:
-        print_json(records)
-        return
-    for record in records:
-        lines = [_line(**found) for found in record["concepts"]] or ["(no concepts)"]
-        click.echo("\n".join(lines) if text not in (None, "-") else "\n  ".join([record["id"], *lines]))
+        batches = classify.read_batches(file or "-", **columns)
+    for documents in batches:
+        texts = ((each.id, f"{each.title}\n{each.text}") for each in documents)
+        records = indexer.find_concepts(index, texts, k, under, explain)
+        if as_json:
+            print_json(records)
+            continue
+        for record in records:
+            lines = [_line(**found) for found in record["concepts"]] or ["(no concepts)"]
+            print_line(
+                "\n".join(lines) if one_text else "\n  ".join([" ".join(record["id"].split()), *lines])
+            )
 
 
 def _line(concept: str, score: float, words: dict[str, float] | None = None) -> str:

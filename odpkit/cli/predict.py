@@ -6,7 +6,7 @@ import classify
 from classify import CorpusSettings
 
 from .options import json_option, options_from
-from .output import print_json
+from .output import print_json, print_rows
 
 
 @click.command("predict", short_help="Label documents with a trained model.")
@@ -20,15 +20,15 @@ def command(
     model: str, file: str, min_score: float | None, explain: bool, as_json: bool, **reading: Any
 ) -> None:
     """Label each document of a table, a folder, a file of lines or `-`."""
-    documents = classify.read_documents(file, **reading)
-    predictions = classify.Model.load(model).classify(documents, min_score, explain)
-    if as_json:
-        print_json(
-            {key: value for key, value in vars(each).items() if value is not None} for each in predictions
-        )
-    else:
-        for each in predictions:
-            click.echo("\t".join(" ".join(cell.split()) for cell in _cells(each)))
+    loaded = classify.Model.load(model)
+    for documents in classify.read_batches(file, **reading):
+        predictions = loaded.classify(documents, min_score, explain)
+        if as_json:
+            print_json(
+                {key: value for key, value in vars(each).items() if value is not None} for each in predictions
+            )
+        else:
+            print_rows(map(_cells, predictions))
 
 
 def _cells(prediction: "classify.Prediction") -> list[str]:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from classify import Document, load_corpus, read_documents
 from classify.corpora import ohsumed
-from classify.corpora.label_sets import MESH_SETS, RCV1_SETS
+from classify.corpora.ohsumed import MESH_SETS
+from classify.corpora.rcv1 import RCV1_SETS
 from crawler import InputError
 
 
@@ -80,10 +81,10 @@ def test_newsgroups_keep_only_subject_and_body(distribute):
 def test_ohsumed_diseases_are_merged_by_file_name(distribute):
     text = "A title that\nwraps.\n One.\n Two.\n"
     corpus = load_corpus(
-        distribute(dict.fromkeys(["training/C01/07", "training/C23/07", "test/C01/09"], text))
+        distribute(dict.fromkeys(["training/C01/0000007", "training/C23/0000007", "test/C01/0000009"], text))
     )
-    assert corpus.train == [Document("One. Two.", "A title that wraps.", ("C01", "C23"), "07")]
-    assert [each.id for each in corpus.test] == ["09"]
+    assert corpus.train == [Document("One. Two.", "A title that wraps.", ("C01", "C23"), "0000007")]
+    assert [each.id for each in corpus.test] == ["0000009"]
 
 
 def test_original_ohsumed(tmp_path, monkeypatch):
@@ -160,10 +161,10 @@ def test_the_papers_sets_have_their_sizes():
 
 
 def test_snippets_together_or_apart(tmp_path):
-    write(tmp_path, {"train.txt": "bank loans business\r\n", "test.txt": "golf sports\n"})
+    write(tmp_path, {"train.txt": "bank loans politics-society\r\n", "test.txt": "golf education-science\n"})
     for corpus in (load_corpus(tmp_path), load_corpus(tmp_path / "train.txt", tmp_path / "test.txt")):
-        assert corpus.train == [Document("bank loans", "", ("business",), "train-1")]
-        assert corpus.test == [Document("golf", "", ("sports",), "test-1")]
+        assert corpus.train == [Document("bank loans", "", ("politics-society",), "train-1")]
+        assert corpus.test == [Document("golf", "", ("education-science",), "test-1")]
 
 
 def test_a_folder_of_ones_own(distribute):

@@ -108,11 +108,6 @@ def test_documents_and_lines_have_a_limit(read, tmp_path, monkeypatch):
         [list(each.lines()) for each in members(tmp_path / "file")]
 
 
-def test_a_workbook_is_named_for_what_it_is(read):
-    with pytest.raises(InputError, match="save it as CSV"):
-        read(zip_of({"[Content_Types].xml": b"<Types/>"}))
-
-
 def test_plain_text_is_not_ruled_by_the_html_that_it_quotes():
     text = 'Write <meta charset="koi8-r"> in the café'
     assert decode_text(text.encode()) == decode_text(text.encode("utf-16")) == text

@@ -17,11 +17,12 @@ CLEAN = 'text,label\n"Café ""au lait"", très\nbon",drink\nCrème brûlée,food
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tables")
 
-    def rows(content, name="table.csv", plain=None, **options):
+    def rows(content, name="table.csv", plain=None, keep_empty=False, **options):
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         settings = TableSettings(**options)
         tables = (
-            read_table(file, ("text", "label"), settings, plain=plain) for file in members(folder / name)
+            read_table(file, ("text", "label"), settings, plain=plain, keep_empty=keep_empty)
+            for file in members(folder / name)
         )
         return [row.cells for table in tables for row in table]
 
@@ -77,7 +78,10 @@ def test_each_way_of_saving_gives_the_same_rows(read, content):
         ('{"text": "a"}\n[1]\n', "line 2: this is not a JSON object"),
         ('{"text": ' + "[" * 100_000, "nested too deep"),
         (b"\x89PNG\0\0\0\rIHDR", "not text"),
-        (b"text,label\n" + (b"a" * 1000 + b",b\n") * 1100 + b"caf\xe9,b\n", "not utf-8 text throughout"),
+        (
+            "text,label\nPâtisserie,b\n".encode() + b"caf\xe9,b\n",
+            "line 3: some bytes are not in the encoding",
+        ),
     ],
     ids=range(10),
 )
@@ -93,7 +97,9 @@ def test_stray_quotes_among_tabs_swallow_no_rows(read):
 
 
 def test_commas_are_text_in_a_table_of_one_column(read):
-    assert read('text\na, b\n"c, d"\n""\n') == [{"text": "a, b"}, {"text": "c, d"}, {"text": ""}]
+    assert read('text\na, b\n\n"c, d"\n""\n\n', keep_empty=True) == [
+        {"text": each} for each in ("a, b", "", "c, d", "")
+    ]
 
 
 def test_a_cell_may_be_very_long(read):
@@ -114,7 +120,9 @@ def test_options_name_the_columns_and_the_encoding(read):
 
 def test_plain_lines_hide_no_header(read):
     lines = ["Call, text, or write", "text", "", 'a, "b']
-    assert read("\n".join(lines), "lines.txt", plain="text") == [{"text": line} for line in lines]
+    assert read("\n".join(lines), "lines.txt", plain="text", keep_empty=True) == [
+        {"text": line} for line in lines
+    ]
 
 
 CELLS = st.text(",;|\" \n'\\aé語", max_size=8).map(lambda middle: f"x{middle}y")

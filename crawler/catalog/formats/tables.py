@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from ...readers.archives import Member
 from ...readers.folders import looks_like_html
-from ...readers.tables import Row, read_table
+from ...readers.rows import Row
+from ...readers.tables import read_table
 from ..entries import Entry, Listing, Reading
 from ..topics import rooted, topic_path
 
