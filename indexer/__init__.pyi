@@ -8,6 +8,7 @@ from .export import export_pages as export_pages
 from .html.main_text import PageText as PageText
 from .html.main_text import extract_text as extract_text
 from .kernels.jit import kernel as kernel
+from .pack import pack_index as pack_index
 from .search.files import BuildFiles as BuildFiles
 from .search.files import Format as Format
 from .search.files import write_build as write_build

@@ -4,7 +4,9 @@ import atexit
 import logging
 import os
 import shutil
+import stat
 import tempfile
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -25,9 +27,16 @@ def locate_kb(kb: str | os.PathLike[str]) -> Path:
 
 @cache
 def _temporary_folder() -> Path:
-    folder = tempfile.mkdtemp(prefix="odpkit-")
+    """A folder that only this user can write, and that later runs find, unless its name is taken."""
+    folder = Path(tempfile.gettempdir(), f"odpkit-{os.getuid()}")
+    with suppress(FileExistsError):
+        folder.mkdir(0o700)
+    status = folder.lstat()
+    if status.st_uid == os.getuid() and status.st_mode == stat.S_IFDIR | 0o700:
+        return folder
+    folder = Path(tempfile.mkdtemp(prefix="odpkit-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
+    return folder
 
 
 @cache

@@ -37,4 +37,4 @@ def export_concepts(kb: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     vectors = index.postings.tocsc()
     for concept, (start, end) in zip(index.concepts, pairwise(vectors.indptr), strict=True):
         attributes = index.readable(vectors.indices[start:end], vectors.data[start:end])
-        yield {"concept": concept, "attributes": attributes}
+        yield {**index.record_of(concept), "attributes": attributes}

@@ -8,5 +8,9 @@ import indexer
 
 
 def kb_status(kb: str | os.PathLike[str]) -> dict[str, Any]:
-    """What `odpkit status --json` prints: the catalog's and the crawl's counts, a forecast, and the index."""
-    return {**crawler.crawl_status(kb), "index": indexer.index_status(kb)}
+    """What `odpkit status --json` prints: the catalog's and the crawl's counts, a forecast, and the index.
+
+    A pack has only the index.
+    """
+    place = indexer.locate_kb(kb)
+    return {**({} if place.is_file() else crawler.crawl_status(place)), "index": indexer.index_status(place)}

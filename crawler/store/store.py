@@ -45,6 +45,10 @@ class Store:
             raise StorageError("The built-in directory cannot be changed; for a folder, write ./builtin.")
         self.folder = Path(folder)
         self.path = self.folder / "crawl.db"
+        if self.folder.is_file():
+            raise StorageError(
+                f"{self.folder} is a file, not a knowledge base's folder. A pack holds only an index."
+            )
         if create:
             self.folder.mkdir(parents=True, exist_ok=True)
         elif not self.path.is_file():

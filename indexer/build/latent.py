@@ -6,6 +6,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from ..kernels.jit import kernel
 
@@ -30,9 +31,10 @@ def latent_vectors(postings: sparse.csr_array, dims: int) -> Dense:
     terms, concepts = postings.shape
     dims = min(dims, terms, concepts)
     start = np.random.default_rng(0).standard_normal((concepts, min(concepts, dims + SPARE_DIMS)), np.float32)
-    basis = qr(_product(postings, start, back=True), mode="economic", overwrite_a=True)[0]
-    image = _product(postings, basis, back=True)  # ≈ V·S², up to a rotation
-    fourth_powers, turn = eigh(image.T.astype(np.float64) @ image)
+    with threadpool_limits(1):  # on a busy machine, BLAS's threads make these steps many times slower
+        basis = qr(_product(postings, start, back=True), mode="economic", overwrite_a=True)[0]
+        image = _product(postings, basis, back=True)  # ≈ V·S², up to a rotation
+        fourth_powers, turn = eigh(image.T.astype(np.float64) @ image)
     spectrum = fourth_powers[::-1][:dims].clip(fourth_powers[-1] * 1e-12 + 1e-30) ** 0.25
     turn = turn[:, ::-1][:, :dims] * spectrum ** (SPECTRUM_POWER - 3)
     return _product(postings, image @ turn.astype(np.float32), back=False)

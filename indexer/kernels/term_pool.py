@@ -73,8 +73,10 @@ def _add_documents(
     size: int,
 ) -> int:
     """For each entry, tf[term] += weight · amount; and df[term] += 1 the first time in each document."""
-    cells = pool[3]
-    found = np.empty(np.diff(chunk.starts[first : last + 1]).max(), np.int32)
+    cells, longest = pool[3], 0
+    for part in range(first, last):  # np.diff would take seconds to compile
+        longest = max(longest, chunk.starts[part + 1] - chunk.starts[part])
+    found = np.empty(longest, np.int32)
     for part in range(first, last):
         document, weight = chunk.documents[part] + 1, chunk.weights[part]
         own = chunk.entries[chunk.starts[part] : chunk.starts[part + 1]]
@@ -93,7 +95,7 @@ def _add_documents(
 @kernel()
 def _add_pool(other: tuple[Any, ...], count: int, pool: tuple[Any, ...], size: int) -> int:
     found, theirs, cells = other[2][1:count], other[3][1:count], pool[3]
-    size = _find_cells(found, pool, size)
+    size = int(_find_cells(found, pool, size))
     for i in range(len(found)):
         prefetch(cells, found[min(i + AHEAD, len(found) - 1)])
         cell = cells[np.uint32(found[i])]

@@ -17,8 +17,9 @@ from crawler import InputError, StorageError, current_build, resolve_topic
 from ..builtin import locate_kb
 from ..text.analyzer import Analyzer
 from ..weighting import log_frequency, ltc
-from .files import INDEX, MANIFEST, BuildFiles, current_index
+from .files import BuildFiles, current_index
 from .matching import Matcher
+from .packing import unpack_latent, unpack_postings
 
 Topics = str | Sequence[str]
 
@@ -30,8 +31,9 @@ class Index:
     """
 
     def __init__(self, files: BuildFiles) -> None:
-        self._files = files
+        self.files = files
         self.folder = files.folder
+        self._written = self.folder.stat().st_mtime_ns if self.folder.is_file() else None
         self.build_id: str = files.manifest["id"]
         self.analyzer = Analyzer.from_json(files.manifest["analyzer"])
         words, stems = files.manifest["stemmer_sample"]
@@ -42,11 +44,8 @@ class Index:
 
     @classmethod
     def open(cls, kb: str | os.PathLike[str]) -> "Index":
-        """Open the current index of a knowledge base, the build in a folder, or "builtin"."""
-        folder = locate_kb(kb).absolute()
-        files = current_index(folder)
-        if files is None and (folder / MANIFEST).is_file():
-            files = BuildFiles(folder, INDEX)
+        """Open the current index of a knowledge base, a pack, the build in a folder, or "builtin"."""
+        files = current_index(locate_kb(kb).absolute())
         if files is None:
             raise StorageError(f"{os.fspath(kb)} holds no index; run `odpkit import`, then `odpkit index`.")
         return cls(files)
@@ -54,54 +53,71 @@ class Index:
     @cached_property
     def concepts(self) -> list[str]:
         """The path of each concept, sorted."""
-        return list(self._files.json("concepts.json"))
+        return list(self.files.json("concepts.json"))
 
     @cached_property
     def parents(self) -> NDArray[np.int32]:
         """The number of each concept's parent, which is below its own; -1 at the top of each branch."""
-        return self._files.array("parents.npy")
+        return self.files.array("parents.npy")
 
     @cached_property
     def terms(self) -> list[str]:
         """The stems that are an attribute of some concept, sorted."""
-        return list(self._files.json("terms.json"))
+        return list(self.files.json("terms.json"))
 
     @cached_property
     def words(self) -> list[str]:
         """A readable word for each term."""
-        return list(self._files.json("words.json"))
+        return list(self.files.json("words.json"))
 
     @cached_property
     def idf(self) -> NDArray[np.float32]:
         """ln(documents / documents with the term), for each term."""
-        return self._files.array("idf.npy")
+        return self.files.array("idf.npy")
 
     @cached_property
     def postings(self) -> csr_array:
         """The inverted index, terms × concepts. Each column is a concept's vector."""
-        arrays = tuple(self._files.array(f"postings.{part}.npy") for part in ("data", "indices", "indptr"))
+        if "postings.gaps.npy" in self.files:
+            return unpack_postings(self.files, len(self.parents))
+        arrays = tuple(self.files.array(f"postings.{part}.npy") for part in ("data", "indices", "indptr"))
         return csr_array(arrays, shape=(len(self.idf), len(self.parents)))
 
     @cached_property
     def latent(self) -> NDArray[np.float32] | None:
         """A dense vector for each term, unless the index was built with `--latent 0`."""
-        return self._files.array("latent.npy") if "latent.npy" in self._files else None
+        if "latent.units.npy" in self.files:
+            return unpack_latent(self.files)
+        return self.files.array("latent.npy") if "latent.npy" in self.files else None
 
     @cached_property
     def identifiers(self) -> dict[str, str]:
         """The URI or id of each concept that came with one, as those of a thesaurus do."""
-        return dict(self._files.json("identifiers.json")) if "identifiers.json" in self._files else {}
+        return dict(self.files.json("identifiers.json")) if "identifiers.json" in self.files else {}
+
+    def record_of(self, concept: str) -> dict[str, Any]:
+        """How results name a concept: by its path, and by its `identifier` if it has one."""
+        known = concept in self.identifiers
+        return {"concept": concept, **({"identifier": self.identifiers[concept]} if known else {})}
 
     def concept_of(self, topic: str) -> str | None:
         """The concept that holds a topic's listings, or None if they are not in the index."""
-        if "topics.json" in self._files:
+        if "topics.json" in self.files:
             return self._concept_of_topics.get(topic)
         while topic and _position(self.concepts, topic) < 0:  # format 1 has no record, so take an ancestor
             topic = topic.rpartition("/")[0]
         return topic or None
 
+    def topics_of(self, concept: str) -> list[str]:
+        """The topics whose listings a concept holds: its own, and those that were folded into it."""
+        if "topics.json" not in self.files:
+            return [concept]
+        return self._topics_of_concepts.get(concept, [])
+
     def is_current(self) -> bool:
         """Whether no later build has replaced this one."""
+        if self.folder.is_file():
+            return self.folder.stat().st_mtime_ns == self._written
         return self.folder.exists() and current_build(self.folder.parent) in (None, self.folder)
 
     def term_ids(self, stems: Iterable[str]) -> NDArray[np.int32]:
@@ -185,13 +201,20 @@ class Index:
         return dict(zip(words, weights[order].tolist(), strict=True))
 
     def copy_to(self, folder: str | os.PathLike[str]) -> None:
-        """Make `folder` a build that `open` reads, by hard links if possible, or else by copies."""
-        self._files.copy_to(Path(folder))
+        """Make `folder` a build that `open` reads."""
+        self.files.copy_to(Path(folder))
 
     @cached_property
     def _concept_of_topics(self) -> dict[str, str]:
-        concepts = map(self.concepts.__getitem__, self._files.array("topic_concepts.npy").tolist())
-        return dict(zip(self._files.json("topics.json"), concepts, strict=True))
+        concepts = map(self.concepts.__getitem__, self.files.array("topic_concepts.npy").tolist())
+        return dict(zip(self.files.json("topics.json"), concepts, strict=True))
+
+    @cached_property
+    def _topics_of_concepts(self) -> dict[str, list[str]]:
+        topics: dict[str, list[str]] = {}
+        for topic, concept in self._concept_of_topics.items():
+            topics.setdefault(concept, []).append(topic)
+        return topics
 
     @cached_property
     def _term_id(self) -> Callable[[str], int]:

@@ -24,7 +24,9 @@ def find_concepts(
         order = np.lexsort((scores.col, -scores.data, scores.row))
         paths = [index.concepts[concept] for concept in scores.col[order].tolist()]
         rounded = scores.data[order].astype(float).round(7).tolist()
-        records = [{"concept": path, "score": score} for path, score in zip(paths, rounded, strict=True)]
+        records = [
+            {**index.record_of(path), "score": score} for path, score in zip(paths, rounded, strict=True)
+        ]
         spans = pairwise(np.searchsorted(scores.row[order], np.arange(len(batch) + 1)).tolist())
         for (id, text), (start, end) in zip(batch, spans, strict=True):
             found = records[start:end]

@@ -16,21 +16,19 @@ from .ranking import Keys, rank_keys, score_matrix
 if TYPE_CHECKING:
     from ..kernels.block_max import Csr, Tables
 
-COMPILED_FROM_WORK = 60_000_000  # postings; under this, loading numba would cost more than it saves
-_TRIFLE = 500_000  # about a millisecond; a server of such calls never pauses to load numba
+COMPILED_FROM_WORK = 40_000_000  # postings; under this, loading numba would cost far more than it saves
 _CHUNK = 256  # queries
 
 
 class Matcher:
     """Finds each query's best concepts in `postings`: terms × concepts, float32, sorted, none negative.
 
-    It starts with plain NumPy, and turns to the compiled search once the work so far would have paid for
-    loading it. Both give the same bits.
+    A small batch of queries is scored in full with NumPy, and a large one by the compiled search. Both give
+    the same bits.
     """
 
     def __init__(self, postings: csr_array) -> None:
         self._postings = postings
-        self._work = 0
 
     def top_concepts(self, queries: csr_array, k: int, allowed: NDArray[np.bool_] | None = None) -> csr_array:
         """The k highest positive scores in each row of `queries @ postings`; ties go to the first concept."""
@@ -41,12 +39,10 @@ class Matcher:
         if not (k := min(k, concepts)) or not queries.nnz:
             return csr_array((queries.shape[0], concepts), dtype=np.float32)
         allowed = np.ones(concepts, bool) if allowed is None else allowed
-        if self._work < COMPILED_FROM_WORK:
-            starts = self._postings.indptr
-            work = int((starts[queries.indices + 1] - starts[queries.indices]).sum())
-            work += queries.shape[0] * concepts // 4
-            self._work += work if work > _TRIFLE else 0
-        search = self._pruned if self._work >= COMPILED_FROM_WORK else self._exhaustive
+        starts = self._postings.indptr
+        work = int((starts[queries.indices + 1] - starts[queries.indices]).sum())
+        work += queries.shape[0] * concepts // 4  # for clearing and reading each query's scores
+        search = self._pruned if work >= COMPILED_FROM_WORK else self._exhaustive
         return score_matrix(search(queries, k, allowed), concepts)
 
     def _exhaustive(self, queries: csr_array, k: int, allowed: NDArray[np.bool_]) -> Keys:

@@ -13,7 +13,7 @@ LAST_ID = 0x7FFFFFFF
 
 
 def rank_keys(scores: NDArray[np.float32], concepts: NDArray[np.integer]) -> Keys:
-    return scores.view(np.int32).astype(np.int64) << 32 | LAST_ID - concepts
+    return np.asarray(scores.view(np.int32).astype(np.int64) << 32 | LAST_ID - concepts)
 
 
 def score_matrix(keys: Keys, concepts: int) -> csr_array:

@@ -13,4 +13,4 @@ _SOURCES = {"listings": crawler, "sites": crawler, "pages": indexer, "concepts":
 @click.argument("what", type=click.Choice(list(_SOURCES)))
 def command(kb: str, what: str) -> None:
     """Print listings, sites, pages or concepts as JSON Lines."""
-    print_json(getattr(_SOURCES[what], f"export_{what}")(kb))
+    print_json(getattr(_SOURCES[what], f"export_{what}")(indexer.locate_kb(kb)))

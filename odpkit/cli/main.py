@@ -18,6 +18,7 @@ COMMANDS = {
     "index": "index",
     "status": "status",
     "export": "export",
+    "pack": "pack",
     "concepts": "concepts",
     "relate": "relate",
     "features": "features",

@@ -18,10 +18,10 @@ def command(kb: str, as_json: bool) -> None:
     if as_json:
         print_json([status])
     else:
-        print_table(_rows(status))
+        print_table([*(_catalog_rows(status) if "topics" in status else ()), *_index_rows(status["index"])])
 
 
-def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _catalog_rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Language", status["language"]
     yield "Topics", f"{status['topics']:,}"
     yield "Listings", f"{status['listings']:,}"
@@ -30,7 +30,10 @@ def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Database", f"{status['bytes'] / 1e6:,.1f} MB"
     if (rest := status["forecast"]) and status["sites"]["pending"]:
         yield "To go", f"about {timedelta(seconds=rest['seconds'])} and {rest['bytes'] / 1e6:,.1f} MB"
-    if not (index := status["index"]):
+
+
+def _index_rows(index: dict[str, Any] | None) -> Iterator[tuple[str, str]]:
+    if not index:
         yield "Index", "none; build one with `odpkit index`"
         return
     state = "stale; update it with `odpkit index`" if index["stale"] else "current"

@@ -84,12 +84,10 @@ def test_an_index_needs_neither_its_database_nor_its_folder(kb, index, tmp_path)
     shutil.copytree(kb / "index", tmp_path / "kb/index")
     assert index_status(tmp_path / "kb")["stale"] is False
     opened = Index.open(tmp_path / "kb")
-    opened.copy_to(tmp_path / "linked")
     shutil.rmtree(tmp_path / "kb")
     opened.copy_to(tmp_path / "copied")
     for other in (
         opened,
-        Index.open(tmp_path / "linked"),
         pickle.loads(pickle.dumps(Index.open(tmp_path / "copied"))),
     ):
         assert other == index
