@@ -68,6 +68,7 @@ from .store.pages import write_pages as write_pages
 from .store.snapshot import Snapshot as Snapshot
 from .store.snapshot import listing_contents as listing_contents
 from .store.snapshot import read_snapshot as read_snapshot
+from .store.snapshot import sample_text as sample_text
 from .store.snapshot import site_bundles as site_bundles
 from .store.snapshot import sites_with_pages as sites_with_pages
 from .store.snapshot import topic_paths as topic_paths

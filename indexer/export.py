@@ -10,7 +10,7 @@ from crawler import Store, local_executor, sites_with_pages
 
 from .build.parts import SITE, read_parts
 from .build.reading import page_records, process_parts
-from .build.status import OPTIONS
+from .build.status import OPTIONS, language_of
 from .builtin import locate_kb
 from .search.index import Index
 from .text.analyzer import Analyzer
@@ -21,7 +21,7 @@ SITES_A_WORKER = 256  # whose records wait in memory, so that they come out in o
 def export_pages(kb: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """Each stored page's `site`, `url`, `title` and main `text`, and why it is `left_out`, or None."""
     with Store(locate_kb(kb)) as store, local_executor() as executor:
-        analyzer = Analyzer(store.recall("language", "en"))
+        analyzer = Analyzer(language_of(store))
         filtered = store.recall(OPTIONS, {}).get("noise_filter", True)
         task = partial(page_records, analyzer=analyzer, filtered=filtered)
         keys, at_once = SITE + sites_with_pages(store)["id"], SITES_A_WORKER * executor.slots

@@ -13,4 +13,8 @@ def kb_status(kb: str | os.PathLike[str]) -> dict[str, Any]:
     A pack has only the index.
     """
     place = indexer.locate_kb(kb)
-    return {**({} if place.is_file() else crawler.crawl_status(place)), "index": indexer.index_status(place)}
+    status = {} if place.is_file() else crawler.crawl_status(place)
+    index = status["index"] = indexer.index_status(place)
+    if index and not index["stale"]:  # which may have told the language from the text
+        status["language"] = index["options"]["language"]
+    return status

@@ -62,6 +62,18 @@ def listing_contents(store: Store, ids: Ids) -> Iterator[tuple[int, int, bool, b
     return _rows(store, _LISTING_CONTENT, ids)
 
 
+def sample_text(store: Store, listings: int = 300) -> list[str]:
+    """The opening words of listings from all over the catalog, or nothing if DMOZ or Curlie is a source."""
+    if store.scalar("SELECT 1 FROM sources WHERE kind = 'odp'"):
+        return []
+    last = store.scalar("SELECT ifnull(max(id), 0) FROM listings")
+    contents = listing_contents(store, range(1, last + 1, 1 + last // listings))
+    return [
+        b" ".join([title, description, b"" if is_html else text[:1000]]).decode(errors="ignore")
+        for _, _, is_html, title, description, text in contents
+    ]
+
+
 def site_bundles(store: Store, ids: Ids) -> Iterator[tuple[int, int, str, bytes]]:
     """For ascending ids: id, content hash, listed URL, and the pages as `read_bundle` takes them."""
     return _rows(store, _SITE_CONTENT, ids)

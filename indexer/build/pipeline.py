@@ -17,7 +17,7 @@ from ..html import site_text as noise
 from ..search.files import INDEX, BuildFiles, cache_path, current_index, index_home, write_build
 from ..text.analyzer import Analyzer
 from .settings import IndexSettings
-from .status import BUILT, OPTIONS, is_current
+from .status import BUILT, OPTIONS, is_current, language_of
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _settings(store: Store, options: dict[str, Any], reset: bool) -> IndexSettin
         remembered[name] = [
             path for path in remembered.get(name, ()) if path not in options.get(opposite, ())
         ]
-    language = given.language or store.recall("language", "en")
+    language = given.language or language_of(store)
     return IndexSettings.of(**remembered | options | {"language": language})
 
 

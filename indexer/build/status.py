@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from crawler import Store
+from crawler import Store, sample_text
 
 from ..builtin import locate_kb
 from ..search.files import BuildFiles, current_index
+from ..text.language import detect_language
 
 # Keys in crawl.db's table of remembered values.
 OPTIONS = "index_options"
@@ -22,6 +23,11 @@ def index_status(kb: str | os.PathLike[str]) -> dict[str, Any] | None:
         return None
     facts = {key: files.manifest[key] for key in ("concepts", "terms", "documents", "left_out", "options")}
     return {**facts, "stale": _is_stale(kb, files), "build_id": files.manifest["id"]}
+
+
+def language_of(store: Store) -> str:
+    """The language that the user gave. If there is none, that of the user's own listings, or else English."""
+    return store.recall("language") or detect_language(sample_text(store))
 
 
 def is_current(store: Store, files: BuildFiles) -> bool:

@@ -223,3 +223,25 @@ def test_any_number_of_workers_gives_the_same_index(kb, tmp_path):
     shutil.copytree(kb, tmp_path / "copy")
     assert build_index(kb, workers=3, latent=0).build_id == build(tmp_path / "copy").build_id
     assert {"hoot", "hidden", "script"} & vectors(kb)["Top/Birds"].keys() == {"hoot"}
+
+
+def test_the_language_of_ones_own_listings_needs_no_option(tmp_path):
+    rows = [
+        {
+            "topic": "Garten",
+            "text": "Die Rosen blühen im Garten, und wir gießen sie jeden Abend mit der Kanne.",
+        },
+        {
+            "topic": "Küche",
+            "text": "Das Brot wird in dem heißen Ofen gebacken, bis es eine braune Kruste hat.",
+        },
+        {
+            "topic": "Sport",
+            "text": "Die Spieler laufen auf das Feld, und der Trainer ist mit ihnen zufrieden.",
+        },
+    ]
+    build(kb := load(tmp_path / "kb", rows))
+    assert Index.open(kb).analyzer.language == "de"
+    build(kb, language="en")
+    build(kb)
+    assert Index.open(kb).analyzer.language == "en"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from crawler import InputError
 from indexer import CRITERIA, Analyzer, Index
-from indexer.build import count as refresh
+from indexer.build import reading
 from indexer.build import passes
 from tests.indexer.catalogs import build, load, store_site, vectors
 
@@ -39,7 +39,7 @@ options = st.fixed_dictionaries(
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(refresh, "BATCH_BYTES", 600)
+    monkeypatch.setattr(reading, "BATCH_BYTES", 600)
     monkeypatch.setattr(passes, "ENTRIES_A_READ", 20)
 
 
