@@ -7,7 +7,7 @@ from typing import Any
 
 from crawler import InputError
 
-from ..cache import open_cache
+from ..cache import open_cache, source_digest
 from ..corpora.corpus import Corpus
 from ..corpora.loading import load_corpus
 from ..corpora.settings import CorpusSettings
@@ -47,7 +47,7 @@ def run_experiment(
     chosen, notes = _chosen_variants(declared, variants, shared)
 
     loaded, evaluations = [], []
-    with open_cache("trials", fresh=fresh) as cache:
+    with open_cache("trials", fresh, source_digest()) as cache:
         bench = Workbench(open_index(kb), cache)
         for source in corpora:
             for corpus, settings in _tasks(declared, source, options):

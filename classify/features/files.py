@@ -15,7 +15,9 @@ from scipy import sparse
 
 from crawler import InputError, StorageError, check_output, output_files
 
-from ..corpora.corpus import Corpus, Document, label_matrix, label_names
+from ..corpora.corpus import Document, label_matrix, label_names
+from ..corpora.labels import with_known_labels
+from ..corpora.loading import as_corpus
 from .featurizer import Featurizer, KnowledgeBase
 from .settings import FeatureSettings
 
@@ -25,7 +27,7 @@ _FIRST_BYTES = re.compile(rb"(?s:PK\x03\x04.{26}indices\.npy)|[\d,]+( \d+:|\n)|[
 
 
 def write_features(
-    corpus: Corpus,
+    corpus: Any,
     output: str | os.PathLike[str],
     kb: KnowledgeBase = None,
     features: str | None = None,
@@ -35,13 +37,14 @@ def write_features(
 ) -> list[Path]:
     """Write the vectors of a corpus as .npz or, under any other suffix, as SVM-light, and return the files.
 
+    `corpus` is anything that `as_corpus` takes.
     The feature space is learned from the training documents, or is that of the earlier output `like`.
     Test documents go to NAME.test.SUFFIX. OUTPUT.names lists the columns, OUTPUT.labels the labels, and
     OUTPUT.space is what `like` reads. They replace only an earlier output, and none of the files `inputs`.
     """
-    path = Path(output)
-    sides = {path: corpus.train} | ({_test_file(path): corpus.test} if corpus.test else {})
-    files = [*sides, *(Path(f"{path}.{suffix}") for suffix in ("names", "labels", "space"))]
+    path, inputs, corpus = Path(output), [*inputs, corpus], as_corpus(corpus)
+    files = [path, *[_test_file(path)] * bool(corpus.test)]
+    files += [Path(f"{path}.{suffix}") for suffix in ("names", "labels", "space")]
     ours, inputs = partial(_written_with, files[-1]), [*inputs, like and _space_file(Path(like))]
     for file in files:
         check_output(file, ours, inputs)
@@ -54,12 +57,13 @@ def write_features(
         raise InputError("--like takes every feature option from its file; leave the others out.")
     else:
         labels, featurizer = _read_space(Path(like), kb)
+        corpus = with_known_labels(corpus, set(labels))
         vectors = featurizer.transform(corpus.train)
     labels += sorted(set(label_names(corpus.documents)) - set(labels))  # known labels keep their numbers
 
     names = featurizer.space.names
     with output_files(files, ours, inputs) as (*matrices, names_file, labels_file, space_file):
-        for file, documents in zip(matrices, sides.values(), strict=True):
+        for file, documents in zip(matrices, (corpus.train, corpus.test), strict=False):
             X = vectors if documents is corpus.train else featurizer.transform(documents)
             if path.suffix.lower() == ".npz":
                 _write_npz(file, X, documents, names, labels)

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from crawler import InputError, StorageError, publish, read_current
+from crawler import InputError, StorageError, check_output_folder, publish, read_current
 from indexer import BuildFiles, Format, write_build
 
 from ..corpora.corpus import Corpus, label_matrix
@@ -110,13 +110,7 @@ class Model:
     @staticmethod
     def check_destination(folder: str | os.PathLike[str]) -> None:
         """Saving may replace a model, but never anything else."""
-        home = Path(folder)
-        if home.is_dir():
-            only_builds = all(path.name.startswith(("CURRENT", "build-", ".")) for path in home.iterdir())
-            if only_builds and not any(home.glob("build-*/concepts.json")):
-                return
-        if home.exists():
-            raise InputError(f"{home} exists and is not a model; choose another place for it.")
+        check_output_folder(folder, lambda build: not (build / "concepts.json").exists(), "a model")
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:

@@ -54,7 +54,7 @@ def check_output(path: str | os.PathLike[str], ours: Recogniser, inputs: Iterabl
     """
     real = _outside_stores(path)
     if not real.parent.is_dir():
-        raise InputError(f"There is no folder {Path(path).parent}; make it, or choose another output.")
+        raise InputError(f"Cannot write {path}: there is no folder {Path(path).parent}; make it first.")
     if real.exists():
         sources = (Path(each) for each in inputs if isinstance(each, str | os.PathLike))
         if not real.is_file():
@@ -70,7 +70,9 @@ def check_output(path: str | os.PathLike[str], ours: Recogniser, inputs: Iterabl
     return real
 
 
-def check_output_folder(home: str | os.PathLike[str], ours: Recogniser) -> None:
+def check_output_folder(
+    home: str | os.PathLike[str], ours: Recogniser, kind: str = "an earlier output of this kind"
+) -> None:
     """Refuse to `publish` in a folder that holds anything but builds, of which the current one is `ours`."""
     real = _outside_stores(home)
     if real.exists():
@@ -80,9 +82,7 @@ def check_output_folder(home: str | os.PathLike[str], ours: Recogniser) -> None:
             and all(own_name(each.name) or each.name.startswith(".") for each in real.iterdir())
             and ((build := current_build(real)) is None or ours(build))
         ):
-            raise InputError(
-                f"{home} exists, and is not an earlier output of this kind; choose another place."
-            )
+            raise InputError(f"{home} exists, and is not {kind}; choose another place.")
     nearest = next(each for each in (real, *real.parents) if each.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"Cannot write {home}; choose an output in a folder that you can write.")

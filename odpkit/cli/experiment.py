@@ -9,7 +9,7 @@ from classify import CorpusSettings, EvaluationSettings, FeatureSettings
 
 from .exhibits import command_line, print_exhibits, report_option
 from .options import json_option, kb_option, options_from
-from .output import print_json, print_table
+from .output import print_json, print_line, print_table
 
 
 @click.command("experiment")
@@ -39,6 +39,6 @@ def command(
     else:
         print_exhibits(findings.exhibits)
         for note in findings.notes:
-            click.echo(note)
+            print_line(note)
     if report:
         odpkit.write_report(findings, report, command=command_line())

@@ -6,6 +6,7 @@ import classify
 from classify import CorpusSettings, FeatureSettings
 
 from .options import features_option, kb_option, options_from
+from .output import print_line
 
 
 @click.command("features")
@@ -25,4 +26,4 @@ def command(corpus: str, output: str, test: str | None, **options: Any) -> None:
     else:
         documents = classify.load_corpus(corpus, test, **reading)
     for path in classify.write_features(documents, output, inputs=[corpus, test], **options):
-        click.echo(path)
+        print_line(path)

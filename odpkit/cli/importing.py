@@ -6,7 +6,7 @@ import click
 import crawler
 
 from .options import json_option, options_from
-from .output import print_json
+from .output import print_json, print_line
 
 
 @click.command("import", short_help="Import a catalog: DMOZ, Curlie or your own.")
@@ -27,7 +27,7 @@ def command(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) ->
     for source in report.sources:
         counts = ", ".join(f"{count:,} {change}" for change, count in asdict(source.changes).items())
         outcome = counts if source.outcome == "replaced" else source.outcome
-        click.echo(f"{source.name}: {source.listings:,} listings ({outcome})")
-    click.echo(
+        print_line(f"{source.name}: {source.listings:,} listings ({outcome})")
+    print_line(
         f"{kb} holds {report.topics:,} topics, {report.listings:,} listings and {report.sites:,} sites."
     )

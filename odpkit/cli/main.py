@@ -10,6 +10,8 @@ import click
 
 from crawler import OdpkitError
 
+from .output import PrintableFormatter, printable
+
 COMMANDS = {
     "demo": "demo",
     "download": "download",
@@ -51,10 +53,10 @@ class Odpkit(click.Group):
         except OSError as error:
             cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
             raise click.ClickException(
-                f"{cause}; check the path, its permissions and the free disk."
+                f"{printable(cause)}; check the path, its permissions and the free disk."
             ) from error
         except (OdpkitError, sqlite3.Error) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(error)) from error
 
 
 @click.group(cls=Odpkit, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -64,6 +66,8 @@ def main() -> None:
     os.environ.setdefault(
         "OPENBLAS_THREAD_TIMEOUT", "4"
     )  # or its idle threads spin on the cores that we need
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(PrintableFormatter())
+    logging.basicConfig(handlers=[handler])
     for package in ("crawler", "indexer", "classify", "odpkit"):
         logging.getLogger(package).setLevel(logging.INFO)

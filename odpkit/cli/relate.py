@@ -6,7 +6,7 @@ import crawler
 import indexer
 
 from .options import json_option
-from .output import print_json
+from .output import print_json, print_line
 
 
 @click.command("relate", short_help="Show how related two texts are.")
@@ -25,6 +25,6 @@ def command(kb: str, texts: tuple[str, str], k: int, as_json: bool) -> None:
     if as_json:
         print_json([found])
         return
-    click.echo(f"{found.score:.3f}")
+    print_line(f"{found.score:.3f}")
     for shared in found.shared:
-        click.echo(f"  {shared.score:.4f}  {shared.concept}")
+        print_line(f"  {shared.score:.4f}  {shared.concept}")

@@ -3,14 +3,24 @@
 import logging
 from importlib import import_module
 from os import PathLike
-from pathlib import Path
 from types import ModuleType
 
 import jinja2
 
 from classify import MEASURES, Evaluation, Findings, Plot, results_table
+from crawler import check_output, marked_with, output_file
 
 log = logging.getLogger(__name__)
+
+_is_report = marked_with(
+    b'<meta name="generator" content="odpkit">',
+    b"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n<title>",  # as version 0.1 began
+)
+
+
+def check_report_path(path: str | PathLike[str]) -> None:
+    """Refuse a path that cannot be written, or that holds anything but an earlier report."""
+    check_output(path, _is_report)
 
 
 def write_report(subject: Evaluation | Findings, path: str | PathLike[str], *, command: str = "") -> None:
@@ -29,7 +39,8 @@ def write_report(subject: Evaluation | Findings, path: str | PathLike[str], *, c
     page = environment.get_template("report.html").render(
         findings=subject, command=command, plots=_plots(), results_table=results_table, measures=MEASURES
     )
-    Path(path).write_text(page, encoding="utf-8", errors="replace")
+    with output_file(path, _is_report) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
     log.info("Wrote %s.", path)
 
 

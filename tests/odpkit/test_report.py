@@ -74,4 +74,4 @@ def test_the_command_prints_json_and_writes_the_report(odpkit, tmp_path):
     )
     assert "--classifier rocchio --folds 3" in (tmp_path / "r.html").read_text("utf-8")
     refused = odpkit("evaluate", table, "--report", tmp_path / "no" / "r.html", fails=True)
-    assert "Cannot write a report" in refused.stderr and not refused.stdout
+    assert "there is no folder" in refused.stderr and not refused.stdout
