@@ -50,7 +50,7 @@ def table_documents(
 ) -> Iterator[Document]:
     """The documents of a table or, if no labels are needed, of a file of plain lines."""
     plain = None if labelled or settings.text_column or file.suffix in TABLE_SUFFIXES else "text"
-    known = Columns.of(settings).known + ["url"] * (not labelled)
+    known = list(dict.fromkeys([*Columns.of(settings).known, "url"]))
     rows = read_table(file, known, settings, plain=plain, cure=_CURE, keep_empty=True)
     return row_documents(rows, settings, labelled, urls, id_prefix)
 

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from indexer import kernel
+
 from ..features.space import Labels
 from .scorers import LinearScorer
 
@@ -53,7 +55,7 @@ def _one_against_rest(
     return LinearScorer(np.ascontiguousarray(weights.T), bias)
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _descend(
     dense: NDArray[np.float32],
     starts: NDArray[np.uint64],

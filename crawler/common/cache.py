@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from .output import can_write
+
 
 def cache_folder() -> Path | None:
     """Make and return ODPKIT_CACHE, or else `odpkit` in the user's cache folder.
@@ -16,4 +18,4 @@ def cache_folder() -> Path | None:
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, RuntimeError):  # the second is a user with no home
         return None
-    return folder if os.access(folder, os.W_OK) else None
+    return folder if can_write(folder) else None

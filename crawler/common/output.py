@@ -65,7 +65,7 @@ def check_output(path: str | os.PathLike[str], ours: Recogniser, inputs: Iterabl
             raise InputError(
                 f"{path} exists, and is not an earlier output of this kind; move it, or name another."
             )
-    if not all(os.access(each, os.W_OK) for each in (real.parent, real) if each.exists()):
+    if not all(can_write(each) for each in (real.parent, real) if each.exists()):
         raise InputError(f"Cannot write {path}; choose an output in a folder that you can write.")
     return real
 
@@ -84,8 +84,12 @@ def check_output_folder(
         ):
             raise InputError(f"{home} exists, and is not {kind}; choose another place.")
     nearest = next(each for each in (real, *real.parents) if each.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+    if not (nearest.is_dir() and can_write(nearest)):
         raise InputError(f"Cannot write {home}; choose an output in a folder that you can write.")
+
+
+def can_write(path: Path) -> bool:
+    return os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids)
 
 
 def _outside_stores(path: str | os.PathLike[str]) -> Path:

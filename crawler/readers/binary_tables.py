@@ -68,7 +68,8 @@ def _sheets(file: Member, wanted: str | None) -> dict[str, Sheet]:
             ]
             if wanted and not names:
                 raise InputError(f"{file.where} has no sheet {wanted!r}, only {', '.join(book.sheet_names)}.")
-            found = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            opened = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            found = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in opened}
         except calamine.CalamineError as error:
             raise InputError(
                 f"{file.where} is no spreadsheet that can be read ({error}); save it as CSV."

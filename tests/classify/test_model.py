@@ -104,7 +104,7 @@ def test_saving_replaces_a_model_and_nothing_else(model, kb, tmp_path):
     Model.load(tmp_path / "model").save(tmp_path / "model")
     assert Model.load(tmp_path / "model").predict(["copper"]) == [["Mining"]]
     for taken in (tmp_path, kb, kb / "index", kb / "crawl.db"):
-        with pytest.raises(InputError, match="not a model"):
+        with pytest.raises(InputError, match=r"not a model|part of the knowledge base"):
             model.save(taken)
 
 
