@@ -57,7 +57,6 @@ from .readers.tables import read_table as read_table
 from .store.bundles import StoredPage as StoredPage
 from .store.bundles import pack_bundle as pack_bundle
 from .store.bundles import read_bundle as read_bundle
-from .store.export import crawl_status as crawl_status
 from .store.export import export_listings as export_listings
 from .store.export import export_sites as export_sites
 from .store.pages import PageInfo as PageInfo
@@ -72,5 +71,6 @@ from .store.snapshot import sample_text as sample_text
 from .store.snapshot import site_bundles as site_bundles
 from .store.snapshot import sites_with_pages as sites_with_pages
 from .store.snapshot import topic_paths as topic_paths
+from .store.status import crawl_status as crawl_status
 from .store.store import BUILTIN as BUILTIN
 from .store.store import Store as Store

@@ -4,7 +4,7 @@ import os
 import re
 import time
 
-from crawler.fetch import messages
+from crawler.fetch.worker import tasks
 
 
 def hang():
@@ -33,7 +33,7 @@ def one_public_address(order):
     from crawler.fetch.http import dns as addresses
 
     addresses.is_public = "127.79.0.1".__eq__
-    return messages.exchange(order)
+    return tasks.exchange(order)
 
 
 def fragile_parser(order):
@@ -48,10 +48,10 @@ def fragile_parser(order):
         return False
 
     links.may_hold_directives = read
-    return messages.exchange(order)
+    return tasks.exchange(order)
 
 
 def delivered_twice(order):
-    messages.exchange(order)
+    tasks.exchange(order)
     time.sleep(0.01)
-    return messages.exchange(order)
+    return tasks.exchange(order)

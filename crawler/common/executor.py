@@ -8,6 +8,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
+from .isolation import Isolation
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -33,7 +35,7 @@ class Executor(ABC):
     remote = False  # whether the workers outlive a killed driver
 
     def __init__(self) -> None:
-        self._lines: dict[str, ThreadPoolExecutor] = {}
+        self._queues: dict[str, ThreadPoolExecutor] = {}
 
     @abstractmethod
     def workers(self) -> Sequence[str]:
@@ -48,14 +50,14 @@ class Executor(ABC):
         return max(1, len(self.workers()))
 
     def submit(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> Future[R]:
-        """Put a task in a worker's line."""
-        if worker not in self._lines:
-            self._lines[worker] = ThreadPoolExecutor(1)
-        return self._lines[worker].submit(self.run, worker, task, argument, timeout)
+        """Put a task in a worker's queue."""
+        if worker not in self._queues:
+            self._queues[worker] = ThreadPoolExecutor(1)
+        return self._queues[worker].submit(self.run, worker, task, argument, timeout)
 
     def close(self) -> None:
-        for line in self._lines.values():
-            line.shutdown(cancel_futures=True)
+        for queue in self._queues.values():
+            queue.shutdown(cancel_futures=True)
 
     def __enter__(self) -> Self:
         return self
@@ -69,38 +71,37 @@ def fan_out(
 ) -> Iterator[tuple[list[T], R | Crashed]]:
     """Yield each batch with its result, as they finish. At most two batches a worker are in flight.
 
-    A batch that kills its worker, or takes over `timeout` seconds, is halved until one item is left. A worker
-    may die of other causes, so that item has a second try before it comes back as Crashed.
+    A batch that kills its worker, or takes over `timeout` seconds, is tried again in ever smaller parts,
+    until the item to blame comes back alone as Crashed.
     """
     fresh = iter(batches)
-    again: deque[tuple[list[T], bool]] = deque()  # a batch, and whether this is its last try
-    flying: dict[Future[R], tuple[str, list[T], bool]] = {}
+    again: deque[tuple[list[T], Isolation]] = deque()
+    flying: dict[Future[R], tuple[str, list[T], Isolation]] = {}
     exhausted = False
     try:
         while flying or again or not exhausted:
             busy = [worker for worker, _, _ in flying.values()]
             workers = executor.workers()
             for worker in [each for depth in (0, 1) for each in workers if busy.count(each) <= depth]:
-                batch, last_try = again.popleft() if again else (next(fresh, None), False)
+                batch, isolation = again.popleft() if again else (next(fresh, None), Isolation())
                 if batch is None:
                     exhausted = True
                     break
-                flying[executor.submit(worker, task, batch, timeout)] = worker, batch, last_try
+                flying[executor.submit(worker, task, batch, timeout)] = worker, batch, isolation
             if not workers:
                 time.sleep(0.1)
             for future in wait(flying, timeout=1, return_when=FIRST_COMPLETED).done:
-                _, batch, last_try = flying.pop(future)
+                _, batch, isolation = flying.pop(future)
                 error = future.exception()
                 if not isinstance(error, WorkerLostError):
                     yield batch, future.result()
                 elif isinstance(error, WorkerGoneError):
-                    again.append((batch, last_try))
-                elif len(batch) > 1:
-                    again += (batch[: len(batch) // 2], False), (batch[len(batch) // 2 :], False)
-                elif last_try:
+                    again.append((batch, isolation))
+                elif (isolation := isolation.after_loss(len(batch))).culprit:
                     yield batch, Crashed(str(error))
                 else:
-                    again.append((batch, True))
+                    size = isolation.group_limit or len(batch)
+                    again += ((batch[at : at + size], isolation) for at in range(0, len(batch), size))
     finally:
         for future in flying:
             future.cancel()

@@ -24,6 +24,13 @@ def find_tags(html: str, *names: str) -> Iterator[tuple[str, str]]:
             yield name.lower(), found["attributes"]
 
 
+def find_anchors(html: str) -> Iterator[tuple[str, str]]:
+    """The unparsed attributes of each <a> and <area>, and the start of the text before the next tag."""
+    for found in _scanner(("a", "area"), _RAW_TEXT).finditer(html):
+        if found["tag"]:
+            yield found["attributes"], html[found.end() : found.end() + 40].partition("<")[0]
+
+
 def find_elements(html: str, *names: str) -> Iterator[tuple[str, str]]:
     """The lower-case name and the inner HTML of each such element, up to the first end tag of that name."""
     for found in _scanner((), (*names, *_RAW_TEXT)).finditer(html):

@@ -67,6 +67,10 @@ def name_of(url: str) -> str:
     return authority[1:].partition("]")[0] if authority[0] == "[" else authority.partition(":")[0]
 
 
+def is_address(name: str) -> bool:
+    return ":" in name or name.replace(".", "").isdigit()
+
+
 def path_and_query(url: str) -> tuple[str, str]:
     path, _, query = url[url.index("/", 8) :].partition("?")
     return path, query

@@ -1,18 +1,19 @@
 """What the driver and a worker say to each other.
 
-A worker keeps its leased visits running between tasks. Each task, an exchange, brings new leases, renews
-the deadline of the old ones, and takes back the visits that have ended or need another host.
+A worker keeps its visits running between tasks. Each task, an exchange, brings new leases, renews the
+deadline of the old ones, and takes back the visits that have ended or need another host.
 """
 
-from importlib import import_module
 from typing import NamedTuple
 
+from .answers import Answer
 from .settings import CrawlSettings
 from .site.state import Visit
 
-LEASE_TERM = 5.0  # seconds without an exchange, after which a worker lets go of every host
+LEASE_TERM = 5.0  # seconds without an exchange, after which a worker gives up every lease
 MAX_WAIT = 120.0  # a host that asks for a longer wait is left to a later run
 PER_ADDRESS = 8  # requests at a time
+MESSAGE_BYTES = 8 * 2**20  # a message takes no more visits once their pages come to this
 
 
 class Lease(NamedTuple):
@@ -33,39 +34,28 @@ class Report(NamedTuple):
     crawl_delay: float
 
 
-class Alarm(NamedTuple):
-    """How much the latest answers look like an outage or a captive portal."""
+class Trouble(NamedTuple):
+    """Requests are failing on our side."""
 
-    weight: int = 0
-    silent: bool = False  # suspect even if no host has ever answered
-    echo: int | None = None  # the fingerprint of the latest answers
+    since: float
+    reason: str
+    may_pass: bool  # False if nothing has worked yet, so that the set-up is the likely cause
 
 
 class Order(NamedTuple):
-    shift: str
+    run: str  # names the worker's state for this run
     number: int  # an order that comes twice is carried out once
     settings: CrawlSettings
     leases: list[Lease]
     until: float  # the leases' deadline, on the worker's clock
     wait: float  # seconds to gather reports for
-    all_clear: bool  # the network has been checked; forget the alarm
 
 
 class Reply(NamedTuple):
     reports: list[Report]
-    running: int
+    leases: int  # that the worker still holds
     clock: float
-    room: int  # how many visits the descriptor limit allows
+    room: int  # how many visits the limit on open files allows
     lag: float  # how late the event loop is running
-    alarm: Alarm
-
-
-def warm_up(_: None) -> None:
-    import_module(".worker.event_loop", __package__)
-
-
-def exchange(order: Order) -> Reply:
-    """The task. Only workers load the HTTP machinery."""
-    from .worker.event_loop import carry_out
-
-    return carry_out(order)
+    answers: list[Answer]  # the latest since the last reply, oldest first
+    trouble: Trouble | None

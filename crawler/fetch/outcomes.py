@@ -31,8 +31,8 @@ class Outcome(StrEnum):
     CHALLENGE = auto()
 
 
-# The passing failures, which later runs try again, each with the retries that it gets at once.
-PASSING = {
+# The temporary failures, each with the retries that it gets at once. The next run tries them again too.
+TEMPORARY = {
     Outcome.NO_SUCH_HOST: 1,
     Outcome.DNS_ERROR: 2,
     Outcome.UNREACHABLE: 2,
@@ -43,6 +43,19 @@ PASSING = {
     Outcome.RATE_LIMITED: 3,
     Outcome.CHALLENGE: 0,
 }
+# Failures that will probably last, but leave a doubt: a 403 may be a firewall's passing mood.
+DOUBTFUL = {Outcome.HTTP_ERROR, Outcome.REDIRECT_LOOP, Outcome.CRASHED}
+
+_HOUR, _DAY = 3600, 86400
+RETRY_AFTER = (0, _HOUR, 6 * _HOUR, _DAY, 7 * _DAY)
+
+
+def retry_in(outcome: Outcome, failures: int) -> int | None:
+    """Seconds until a run tries a site again, after it has failed in so many runs; None for never."""
+    if outcome is Outcome.PRIVATE_ADDRESS:
+        return 0  # it costs no request, and the next run may allow it
+    waits = (_DAY, 7 * _DAY) if outcome in DOUBTFUL else RETRY_AFTER
+    return waits[failures - 1] if 0 < failures <= len(waits) else None
 
 
 @dataclass

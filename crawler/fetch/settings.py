@@ -5,8 +5,14 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 
 from ..common.errors import InputError
-from ..common.settings import Settings, option
+from ..common.settings import Settings, flag_of, option
 from ..common.urls import host_of
+from .outcomes import Outcome
+
+# A knowledge base remembers how it is crawled, but not which sites a run chose, nor what it was let to reach.
+REMEMBERED = "pages", "delay", "concurrency", "timeout", "contact", "page_bytes"
+SELECTION = "limit", "under", "include", "refresh", "retry"
+ACCESS = "allow_private", "proxy", "dns"
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 
@@ -26,6 +32,12 @@ class CrawlSettings(Settings):
     )
     refresh: str | float | None = option(
         None, "Revisit sites last visited longer ago than this: 12h, 30d, or 0 for all.", metavar="AGE"
+    )
+    retry: tuple[str, ...] = option(
+        (),
+        "Visit the sites that have this outcome again; may be repeated.",
+        choices=[each.value for each in Outcome if each not in (Outcome.PENDING, Outcome.EXCLUDED)],
+        metavar="OUTCOME",
     )
     allow_private: bool = option(False, "Fetch from private, loopback and link-local addresses too.")
     contact: str = option("", "A URL or mail address for site owners, sent in the User-Agent.")
@@ -57,6 +69,21 @@ class CrawlSettings(Settings):
                 raise InputError(
                     f"--dns takes an IP address, with or without a port, not {server!r}."
                 ) from None
+
+    def flags(self, *names: str) -> list[str]:
+        """These settings as they would be typed, where they are set; without a proxy's password."""
+        flags = []
+        for name in names:
+            value = getattr(self, name)
+            if name == "proxy" and value:
+                value = re.sub("//.*@", "//USER:PASSWORD@", value)
+            if value is True:
+                flags.append(flag_of(name))
+            elif value is not None and value is not False:
+                flags += (
+                    f"{flag_of(name)}={each}" for each in (value if isinstance(value, tuple) else [value])
+                )
+        return flags
 
 
 def seconds_in(age: str | float) -> float:

@@ -1,4 +1,4 @@
-"""What a knowledge base holds: its counts, listings and sites. All of it can be read during a crawl."""
+"""What a knowledge base holds: its listings and sites. All of it can be read during a crawl."""
 
 import os
 from collections.abc import Iterator
@@ -6,28 +6,8 @@ from typing import Any
 
 from .store import Store
 
-_LISTED = "EXISTS (SELECT 1 FROM listings WHERE site_id = sites.id)"
+LISTED = "EXISTS (SELECT 1 FROM listings WHERE site_id = sites.id)"
 _ROWS_AT_ONCE = 2000
-
-
-def crawl_status(kb: str | os.PathLike[str]) -> dict[str, Any]:
-    """Counts, and a forecast of the seconds and bytes that the pending sites will take at the last pace."""
-    with Store(kb) as store:
-        query = (
-            f"SELECT outcome, count(*), sum(pages) FROM sites WHERE {_LISTED} GROUP BY 1 ORDER BY 2 DESC, 1"
-        )
-        rows = store.connection.execute(query).fetchall()
-        sites = {"pending": 0, "done": 0} | {outcome: count for outcome, count, _ in rows}
-        pace = store.recall("crawl_pace")
-        return {
-            "language": store.recall("language", "en"),
-            "topics": store.scalar("SELECT count(*) FROM topics"),
-            "listings": store.scalar("SELECT count(*) FROM listings"),
-            "pages": sum(pages for _, _, pages in rows),
-            "sites": sites,
-            "bytes": store.size,
-            "forecast": pace and {name: round(each * sites["pending"]) for name, each in pace.items()},
-        }
 
 
 def export_listings(kb: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
@@ -43,7 +23,7 @@ def export_listings(kb: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
 
 
 def export_sites(kb: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
-    query = f"SELECT id, url, outcome, pages, detail FROM sites WHERE id > ? AND {_LISTED} ORDER BY id"
+    query = f"SELECT id, url, outcome, pages, detail FROM sites WHERE id > ? AND {LISTED} ORDER BY id"
     return _records(kb, query)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import xxhash
 
 from .bundles import StoredPage, pack_bundle, read_bundle
+from .export import LISTED
 from .store import Store
 
 
@@ -83,9 +84,7 @@ def write_pages(store: Store, site_id: int, pages: SitePages) -> None:
 
 def stored_sites(kb: str | os.PathLike[str]) -> Iterator[tuple[str, SitePages]]:
     """The listed URL and the pages of each listed site that has some."""
-    query = """
-        SELECT id, url FROM sites WHERE id > ? AND pages
-        AND EXISTS (SELECT 1 FROM listings WHERE site_id = sites.id) ORDER BY id LIMIT 1"""
+    query = f"SELECT id, url FROM sites WHERE id > ? AND pages AND {LISTED} ORDER BY id LIMIT 1"
     with Store(kb) as store:
         site_id = 0
         while row := store.connection.execute(query, (site_id,)).fetchone():

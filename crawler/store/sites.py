@@ -12,12 +12,13 @@ class Site(NamedTuple):
     outcome: str
     pages: int
     visited_at: int | None
-    failures: int  # runs in a row that ended in a temporary failure
+    failures: int  # runs in a row that ended in a temporary failure, or with pages missing
+    retry_at: int | None
 
 
 def read_site(store: Store, site_id: int) -> Site | None:
     """None if an import has removed the site."""
-    query = "SELECT url, outcome, pages, visited_at, failures FROM sites WHERE id = ?"
+    query = "SELECT url, outcome, pages, visited_at, failures, retry_at FROM sites WHERE id = ?"
     row = store.connection.execute(query, (site_id,)).fetchone()
     return Site(*row) if row else None
 
@@ -35,6 +36,10 @@ def write_outcome(
 
 def write_page_limit(store: Store, site_id: int, page_limit: int) -> None:
     store.connection.execute("REPLACE INTO page_limits VALUES (?, ?)", (site_id, page_limit))
+
+
+def most_pages(store: Store) -> int:
+    return int(store.scalar("SELECT max(pages) FROM sites") or 0)
 
 
 def label_unvisited(store: Store, site_ids: list[int], outcome: str) -> None:

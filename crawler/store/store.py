@@ -122,6 +122,9 @@ class Store:
         with self.connection:
             yield self.connection
 
+    def wait_for_locks(self, seconds: int) -> None:
+        self.connection.execute(f"PRAGMA busy_timeout = {1000 * seconds}")
+
     def recall(self, key: str, default: Any = None) -> Any:
         """A remembered value, such as "language"."""
         value = self.scalar("SELECT value FROM meta WHERE key = ?", key)

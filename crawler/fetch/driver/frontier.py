@@ -1,20 +1,17 @@
-"""Whose turn it is: the queues of hosts, and the rules that keep a host or address in one worker's hands."""
+"""Whose turn it is: the queues of hosts, and the rules that keep a host or address with one worker."""
 
 import heapq
 import time
 from collections import OrderedDict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ...common.urls import host_key
 from ..messages import PER_ADDRESS, Lease, Report
 from ..site.state import Visit
 from .hosts import Host
-from .recorder import Ledger
-
-if TYPE_CHECKING:
-    from .plan import Plan
+from .plan import Plan
+from .recorder import Recorder
 
 MAX_WAITING = 20_000  # visits and hosts under way, beyond those in workers
 _VISITS_PER_ADDRESS = 8 * PER_ADDRESS  # most of a visit is spent in gaps
@@ -30,8 +27,8 @@ class Address:
 
 
 class Frontier:
-    def __init__(self, plan: "Plan", ledger: Ledger) -> None:
-        self.ledger = ledger
+    def __init__(self, plan: Plan, recorder: Recorder) -> None:
+        self.recorder = recorder
         self.left = len(plan.sites)  # sites with no outcome yet
         self.epoch = 0
         self._unopened: Iterator[list[int]] = (sites.tolist() for sites in plan.hosts())
@@ -51,7 +48,7 @@ class Frontier:
     def _host(self, name: str) -> Host:
         self._idle.pop(name, None)
         if name not in self._hosts:
-            self._hosts[name] = Host(name, *self.ledger.wait_of(name))
+            self._hosts[name] = Host(name, *self.recorder.wait_of(name))
         return self._hosts[name]
 
     def wake(self) -> None:
@@ -93,7 +90,7 @@ class Frontier:
         self._turn_of_new = not (self._turn_of_new and self._open)
         roomy = len(self._open) < MAX_WAITING and len(self._resting) < 5 * MAX_WAITING
         if self._turn_of_new and roomy and (sites := next(self._unopened, None)):
-            host = self._host(self.ledger.host_of(sites))
+            host = self._host(self.recorder.host_of(sites))
             host.backlog += reversed(sites)
             return host
         return self._host(heapq.heappop(self._open)[1]) if self._open else None
@@ -106,7 +103,7 @@ class Frontier:
             if host.busy:
                 continue
             if (host.ready_at <= time.time() or host.closed) and (visit := self._next_visit(host)):
-                host.teach(visit)
+                host.share_with(visit)
                 address = self._addresses.get(key := visit.address or "")
                 if not address or (address.visits < _VISITS_PER_ADDRESS and address.worker in workers):
                     worker = address.worker if address else preferred
@@ -125,7 +122,7 @@ class Frontier:
                 self.restart(visit)
                 return None
         elif host.backlog:
-            visit = self.ledger.new_visit(host.backlog.pop())
+            visit = self.recorder.new_visit(host.backlog.pop())
             visit.epoch, self._begun = self.epoch, self._begun + 1
         else:
             return None
@@ -150,18 +147,18 @@ class Frontier:
 
     def take_back(self, lease: Lease, report: Report) -> None:
         """End a lease; the report's time is on our clock. Its visit is the caller's to pass on."""
-        host, delay = self._hosts[lease.host], self.ledger.delay
+        host, delay = self._hosts[lease.host], self.recorder.delay
         asked_for_more = report.crawl_delay > max(delay, host.crawl_delay)
         if asked_for_more or report.ready_at > time.time() + max(delay, host.crawl_delay) + 0.5:
-            self.ledger.note_wait(host.name, report.ready_at, report.crawl_delay)
+            self.recorder.note_wait(host.name, report.ready_at, report.crawl_delay)
         host.busy, host.crawl_delay, host.ready_at = (
             False,
             report.crawl_delay,
             max(host.ready_at, report.ready_at),
         )
         if report.visit.epoch == self.epoch:
-            host.learn(report.visit)
-            if report.visit.harvest:
+            host.learn_from(report.visit)
+            if report.visit.result:
                 host.note_ending(report.visit)
         self._leased -= 1
         if lease.address:
@@ -177,7 +174,7 @@ class Frontier:
 
     def restart(self, visit: Visit) -> None:
         """Begin a visit anew, for what it has seen cannot be trusted."""
-        fresh = self.ledger.new_visit(visit.site_id)
+        fresh = self.recorder.new_visit(visit.site_id)
         fresh.epoch = self.epoch
         self.resume(fresh)
 
@@ -186,7 +183,7 @@ class Frontier:
         if visit.epoch != self.epoch:
             return self.restart(visit)
         self.left, self._begun = self.left - 1, self._begun - 1
-        return self.ledger.record(visit)
+        return self.recorder.record(visit)
 
     def distrust(self) -> None:
         """After an outage: forget all that was learned, and have every begun visit start again."""

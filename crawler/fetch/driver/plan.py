@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...catalog.topics import kept_branch, resolve_topic
+from ...store import planning
+from ...store.planning import SiteState
 from ...store.store import Store
 from ..settings import CrawlSettings, seconds_in
 
 Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
-_PENDING, _EXCLUDED, _DUE_AGAIN, _SETTLED = range(4)
-_ROWS_AT_ONCE = 50_000
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -32,11 +32,17 @@ class Plan:
 
 
 def plan_run(store: Store, settings: CrawlSettings) -> Plan:
-    host, state = _sites(store, settings)
+    host, state = planning.site_states(
+        store,
+        visited_before=-1 if settings.refresh is None else time.time() - seconds_in(settings.refresh),
+        outcomes=settings.retry,
+        pages=settings.pages,
+        unrecorded_limit=store.recall("unrecorded_page_limit", CrawlSettings.pages),
+    )
     kept_topic, chosen_topic = _topics(store, settings)
     listed, kept, chosen = (np.zeros(len(state), bool) for _ in range(3))
     sampled: list[NDArray[np.int64]] = []
-    for site, topic, own in _listings(store, len(state), len(chosen_topic)):
+    for site, topic, own in planning.listed_sites(store, len(state), len(chosen_topic)):
         listed[site] = True
         wanted = kept_topic[topic] | (own == 1)
         kept[site[wanted]] = True
@@ -44,13 +50,13 @@ def plan_run(store: Store, settings: CrawlSettings) -> Plan:
         chosen[site[wanted]] = True
         if settings.limit is not None:
             sampled.append(np.stack([site[wanted], topic[wanted]]))
-    due = chosen & (state != _SETTLED)
+    due = chosen & (state != SiteState.SETTLED)
     if sampled and settings.limit is not None:
         site, topic = np.hstack(sampled)
         order = _spread(store, site, topic)
-        tried_first = order[np.argsort(state[order] < _DUE_AGAIN, kind="stable")]
+        tried_first = order[np.argsort(state[order] < SiteState.DUE_AGAIN, kind="stable")]
         due[tried_first[settings.limit :]] = False
-    excluded, included = listed & ~kept & (state == _PENDING), chosen & (state == _EXCLUDED)
+    excluded, included = listed & ~kept & (state == SiteState.PENDING), chosen & (state == SiteState.EXCLUDED)
     return Plan(*_by_host(_ids(due), host, state), _ids(excluded), _ids(included))
 
 
@@ -58,45 +64,11 @@ def _ids(mask: Mask) -> Ids:
     return np.flatnonzero(mask).astype(np.int32)
 
 
-def _columns(
-    store: Store, table: str, columns: list[str], where: str = "1"
-) -> Iterator[list[NDArray[np.int64]]]:
-    """Integer columns, in short reads. As text they cross from SQLite five times as fast as in rows."""
-    lists = ", ".join(f"group_concat({column})" for column in columns)
-    for start in range(0, (store.scalar(f"SELECT max(id) FROM {table}") or 0) + 1, _ROWS_AT_ONCE):
-        query = f"SELECT {lists} FROM {table} WHERE id >= ? AND id < ? AND +({where})"
-        row = store.connection.execute(query, (start, start + _ROWS_AT_ONCE)).fetchone()
-        if row[0]:
-            yield [np.fromstring(text, np.int64, sep=",") for text in row]
-
-
-def _sites(store: Store, settings: CrawlSettings) -> tuple[Ids, NDArray[np.int8]]:
-    """Each site's host and state, by id."""
-    now = time.time()
-    stale = -1 if settings.refresh is None else now - seconds_in(settings.refresh)
-    state_of = f"""CASE WHEN outcome = 'pending' THEN {_PENDING} WHEN outcome = 'excluded' THEN {_EXCLUDED}
-        WHEN retry_at <= {now} OR visited_at <= {stale:f} THEN {_DUE_AGAIN} ELSE {_SETTLED} END"""
-    size = (store.scalar("SELECT max(id) FROM sites") or 0) + 1
-    host, state = np.zeros(size, np.int32), np.full(size, _SETTLED, np.int8)
-    for ids, both in _columns(store, "sites", ["id", f"host_id * 4 + {state_of}"], f"id < {size}"):
-        host[ids], state[ids] = np.divmod(both, 4)
-    return host, state
-
-
-def _listings(store: Store, sites: int, topics: int) -> Iterator[tuple[NDArray[np.int64], ...]]:
-    """Site, topic, and whether the source is the user's own; less what an import has added meanwhile."""
-    own = "source_id IN (SELECT id FROM sources WHERE kind = 'own')"
-    where = f"site_id < {sites} AND topic_id < {topics}"
-    for site, both in _columns(store, "listings", ["site_id", f"topic_id * 2 + ({own})"], where):
-        yield site, *np.divmod(both, 2)
-
-
 def _topics(store: Store, settings: CrawlSettings) -> tuple[Mask, Mask]:
     """By id: the topics of the Open Directory that are kept, and the topics under --under."""
-    size = (store.scalar("SELECT max(id) FROM topics") or 0) + 1
-    every = f"SELECT path, id FROM topics NOT INDEXED WHERE id < {size}"
+    size = planning.topic_bound(store)
     under, include = (
-        tuple(resolve_topic(each, (path for path, _ in store.connection.execute(every))) for each in typed)
+        tuple(resolve_topic(each, (path for path, _ in planning.topics_below(store, size))) for each in typed)
         for typed in (settings.under, settings.include)
     )
     language, named = store.recall("language", "en"), under + include
@@ -104,7 +76,7 @@ def _topics(store: Store, settings: CrawlSettings) -> tuple[Mask, Mask]:
     asked = tuple(path for path in named if not kept_branch(path, language=language))
     prefixes = tuple(path + "/" for path in under or ("Top",))
     kept, chosen = np.zeros(size, bool), np.zeros(size, bool)
-    for path, topic in store.connection.execute(every):
+    for path, topic in planning.topics_below(store, size):
         kept[topic] = kept_branch(path, language=language, include=asked)
         chosen[topic] = (path + "/").startswith(prefixes)
     return kept, chosen
@@ -115,9 +87,7 @@ def _spread(store: Store, site: NDArray[np.int64], topic: NDArray[np.int64]) -> 
 
     Within a round, multiples of the golden ratio scatter the topics evenly over the tree.
     """
-    by_path = np.fromiter(
-        (row[0] for row in store.connection.execute("SELECT id FROM topics ORDER BY path")), int
-    )
+    by_path = planning.topics_by_path(store)
     by_path = by_path[np.isin(by_path, topic)]
     scatter = np.zeros(topic.max(initial=0) + 1)
     scatter[by_path] = np.arange(len(by_path)) * _GOLDEN_RATIO % 1
@@ -132,7 +102,7 @@ def _by_host(due: Ids, host: Ids, state: NDArray[np.int8]) -> tuple[Ids, Ids]:
     """Group sites by host. Hosts with new sites go before those with only revisits, large before small."""
     sizes = np.bincount(host[due]).astype(np.int32)
     has_new = np.zeros(len(sizes), bool)
-    has_new[host[due[state[due] < _DUE_AGAIN]]] = True
+    has_new[host[due[state[due] < SiteState.DUE_AGAIN]]] = True
     ranked = np.argsort(-(sizes + has_new * np.int32(len(due))), kind="stable")[: np.count_nonzero(sizes)]
     rank = np.zeros(len(sizes), np.int32)
     rank[ranked] = np.arange(len(ranked))

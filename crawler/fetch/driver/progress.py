@@ -1,53 +1,91 @@
-"""Watching a run: the progress bar, the pace that forecasts rest on, and the room on the disk."""
+"""Watching a run: the progress bar, the record that `status` reads, and the room on the disk."""
 
 import logging
 import shutil
+import sqlite3
 import time
+from contextlib import suppress
+from typing import Self
 
 from tqdm import tqdm
 
 from ...common.errors import StorageError
-from ..settings import CrawlSettings
-from .recorder import Ledger
+from ...store.status import RunRecord
+from ..messages import Trouble
+from ..settings import ACCESS, SELECTION, CrawlSettings
+from .recorder import Recorder
 
 log = logging.getLogger(__name__)
 
 _ENOUGH_TO_WARN = 200  # sites
+_NOTE_EVERY = 1.0  # seconds
 
 
 class Progress:
-    def __init__(self, ledger: Ledger, total: int, settings: CrawlSettings) -> None:
-        self._ledger, self._store, self._total = ledger, ledger.store, total
-        self._began, self._first_size = time.time(), self._store.size
-        self._noted, self._warned = self._began, False
+    def __init__(self, recorder: Recorder, total: int, settings: CrawlSettings) -> None:
+        self._recorder, self._store, self._total = recorder, recorder.store, total
+        self._first_size, self._shown, self._warned = self._store.size, 0, False
+        if last := RunRecord.read(self._store):
+            recorder.recent.extend(each for each in last.recent if each not in settings.retry)
+        self.record = RunRecord(
+            total,
+            refresh=settings.refresh is not None,
+            limited=settings.limit is not None or bool(settings.under),
+            resume_flags=settings.flags(*ACCESS, *SELECTION),
+            access_flags=settings.flags(*ACCESS),
+            recent=[],
+        )
         whole = shutil.disk_usage(self._store.folder).total
         self._reserve = min(500e6, whole / 50) if settings.reserve is None else settings.reserve * 1e6
         self._check_disk()
         self.bar = tqdm(total=total, unit=" sites", disable=None if total else True, smoothing=0.02)
 
+    def __enter__(self) -> Self:
+        self._note()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.bar.close()
+        self.record.state = "stopped" if error else "ended"
+        self.record.problem = (error and str(error)) or None
+        with suppress(sqlite3.Error):  # which may be what stopped the run
+            self._note()
+
     @property
     def seconds(self) -> float:
-        return time.time() - self._began
+        return time.time() - self.record.started_at
 
-    def update(self) -> None:
-        outcomes = self._ledger.outcomes
-        counts = ", ".join(f"{name} {count:,}" for name, count in outcomes.most_common(4))
-        self.bar.set_postfix_str(f"{self._ledger.pages / self.seconds:,.0f} pages/s, {counts}", refresh=False)
-        self.bar.update(outcomes.total() - self.bar.n)
-        if time.time() > self._noted + 2:
-            self.note_pace()
-        if outcomes.total() < self._total:
-            self._check_disk()
+    def update(self, trouble: Trouble | None) -> None:
+        outcomes = self._recorder.outcomes
+        if outcomes.total() > self._shown:
+            counts = ", ".join(f"{name} {count:,}" for name, count in outcomes.most_common(4))
+            self.bar.set_postfix_str(
+                f"{self._recorder.pages / self.seconds:,.0f} pages/s, {counts}", refresh=False
+            )
+            self.bar.update(outcomes.total() - self._shown)
+            self._shown = outcomes.total()
+            if self._shown < self._total:
+                self._check_disk()
+        if time.time() > self.record.updated_at + _NOTE_EVERY:
+            self.record.problem = trouble and f"Waiting, because {trouble.reason}."
+            self._note()
 
-    def note_pace(self) -> None:
-        """Remember the time and disk that a new site takes. Revisits alone say nothing of that."""
-        self._noted, sites = time.time(), self._ledger.outcomes.total()
-        if self._ledger.first_visits > sites / 2:
-            each = (self._store.size - self._first_size) / self._ledger.first_visits
-            self._store.remember("crawl_pace", {"seconds": self.seconds / sites, "bytes": each})
+    def _note(self) -> None:
+        """Write the run's record, and the time and disk that a new site takes (revisits tell nothing)."""
+        recorder, record = self._recorder, self.record
+        record.visited, record.pages, record.recent = (
+            recorder.outcomes.total(),
+            recorder.pages,
+            list(recorder.recent),
+        )
+        with self._store.transaction():
+            record.write(self._store)
+            if recorder.first_visits > record.visited / 2:
+                each = (self._store.size - self._first_size) / recorder.first_visits
+                self._store.remember("crawl_pace", {"seconds": self.seconds / record.visited, "bytes": each})
 
     def _check_disk(self) -> None:
-        free, done = shutil.disk_usage(self._store.folder).free, self._ledger.outcomes.total()
+        free, done = shutil.disk_usage(self._store.folder).free, self._recorder.outcomes.total()
         if free < self._reserve:
             raise StorageError(
                 f"The disk has only {free / 1e6:,.0f} MB free, so the crawl has stopped; "

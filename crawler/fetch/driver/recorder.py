@@ -1,32 +1,65 @@
-"""The driver's reads and writes. A site's outcome, bundle and page rows are committed together."""
+"""The driver's reads and writes. A site's outcome and pages are committed together."""
 
+import logging
 import time
-from collections import Counter
-from typing import TYPE_CHECKING
+from collections import Counter, deque
 
 from ...common.urls import web_url
 from ...store import sites
 from ...store.pages import read_pages, write_pages
+from ...store.status import RECENT_SITES
 from ...store.store import Store
 from ..messages import LEASE_TERM
-from ..outcomes import PASSING, Outcome
-from ..site.state import Visit
+from ..outcomes import DOUBTFUL, TEMPORARY, Outcome, retry_in
+from ..settings import CrawlSettings
+from ..site.state import PackedPages, Visit
+from .plan import Plan
 
-if TYPE_CHECKING:
-    from .plan import Plan
+log = logging.getLogger(__name__)
 
 COMMIT_EVERY = 0.25  # seconds
-# The wait before a later run tries a site again, by the runs that it has failed; then only --refresh does.
-RETRY_AFTER = (0, 3600, 6 * 3600, 86400, 7 * 86400)
 _RELABEL_AT_ONCE = 20_000
+_COMMIT_BYTES = 32 * 2**20
 
 
-class Ledger:
-    def __init__(self, store: Store, plan: "Plan", delay: float) -> None:
-        self.store, self.delay = store, delay
-        store.connection.execute("PRAGMA busy_timeout = 900000")  # outlast the import of a whole dump
+def new_visit(store: Store, site_id: int, pages: int) -> Visit:
+    """Begin a visit. It wants `pages` pages, or as many as the site already has."""
+    site = sites.read_site(store, site_id) or sites.Site("", Outcome.PENDING, 0, None, 0, None)
+    url = web_url(site.url) or ""
+    visit = Visit(
+        site_id, url, url, max(pages, site.pages), first=not site.visited_at, failures=site.failures
+    )
+    if not url:
+        visit.end(Outcome.INVALID_URL, "not a valid http or https URL")
+    elif site.pages:
+        visit.previous = PackedPages.of(read_pages(store, site_id))
+    return visit
+
+
+def write_visit(store: Store, visit: Visit) -> None:
+    """Write an ended visit's outcome and pages, within a transaction."""
+    assert visit.outcome
+    if not (site := sites.read_site(store, visit.site_id)):
+        return  # an import has removed it
+    visit.pack()
+    if visit.result:
+        write_pages(store, visit.site_id, visit.result.load())
+        sites.write_page_limit(store, visit.site_id, visit.wanted)
+    failures, wait = 0, None
+    if visit.incomplete or visit.outcome in TEMPORARY or visit.outcome in DOUBTFUL:
+        early = int((site.retry_at or 0) - time.time())  # an attempt ahead of its time uses up no retry
+        failures, wait = (site.failures, early) if early > 0 else (site.failures + 1, None)
+    wait = wait or retry_in(visit.outcome, failures)
+    sites.write_outcome(store, visit.site_id, visit.outcome, visit.detail, failures=failures, retry_in=wait)
+
+
+class Recorder:
+    def __init__(self, store: Store, plan: Plan, settings: CrawlSettings) -> None:
+        self.store, self.delay, self._wanted = store, settings.delay, settings.pages
+        store.wait_for_locks(900)  # outlast the import of a whole dump
         self.outcomes: Counter[str] = Counter()
-        self.pages = self.first_visits = 0
+        self.recent: deque[str] = deque(maxlen=RECENT_SITES)
+        self.pages = self.first_visits = self.bugs = 0
         self._ended: list[Visit] = []
         self._waits: dict[str, tuple[float, float]] = {}
         self._relabel = [
@@ -34,7 +67,7 @@ class Ledger:
             for outcome, ids in ((Outcome.EXCLUDED, plan.excluded), (Outcome.PENDING, plan.included))
             for start in range(0, len(ids), _RELABEL_AT_ONCE)
         ]
-        self._committed = time.time()
+        self._committed, self._uncommitted_bytes = time.time(), 0
         self._quiet_from = 0.0
 
     def begin(self, outlive: float) -> None:
@@ -63,25 +96,29 @@ class Ledger:
         self._waits[host] = until, crawl_delay
 
     def host_of(self, site_ids: list[int]) -> str:
-        """The host that these sites share. An import may have removed some of them."""
         return sites.host_of_sites(self.store, site_ids)
 
     def new_visit(self, site_id: int) -> Visit:
-        return new_visit(self.store, site_id)
+        return new_visit(self.store, site_id, self._wanted)
 
-    def sites_that_answered(self, count: int) -> list[str]:
+    def done_sites(self, count: int) -> list[str]:
         return [url for each in sites.done_sites(self.store, count) if (url := web_url(each))]
 
     def record(self, visit: Visit) -> None:
-        self._ended.append(visit)
+        if visit.bug:
+            self.bugs += 1
+            log.error("A bug in odpkit stopped the visit to %s, which stays due.\n%s", visit.url, visit.bug)
+        else:
+            self._ended.append(visit)
+            self._uncommitted_bytes += visit.size
 
     def commit_due(self) -> bool:
-        waiting = self._ended or self._relabel
-        return bool(self._waits or (waiting and time.time() > self._committed + COMMIT_EVERY))
+        overdue = (self._ended or self._relabel) and time.time() > self._committed + COMMIT_EVERY
+        return bool(self._waits or overdue or self._uncommitted_bytes > _COMMIT_BYTES)
 
     def commit(self) -> None:
         ended, waits = self._ended, self._waits
-        self._ended, self._waits = [], {}
+        self._ended, self._waits, self._uncommitted_bytes = [], {}, 0
         with self.store.transaction():
             if self._relabel:
                 outcome, ids = self._relabel.pop()
@@ -90,31 +127,9 @@ class Ledger:
             for visit in ended:
                 write_visit(self.store, visit)
         self.outcomes.update(str(visit.outcome) for visit in ended)
+        self.recent.extend(
+            str(visit.outcome) for visit in ended if visit.outcome is Outcome.DONE or not visit.failures
+        )
         self.first_visits += sum(visit.first for visit in ended)
-        self.pages += sum(len(visit.harvest.infos) for visit in ended if visit.harvest)
+        self.pages += sum(len(visit.result.infos) for visit in ended if visit.result)
         self._committed = time.time()
-
-
-def new_visit(store: Store, site_id: int) -> Visit:
-    site = sites.read_site(store, site_id)
-    url = (site and web_url(site.url)) or ""
-    visit = Visit(site_id, url, needs=url, first=not (site and site.visited_at))
-    if not url:
-        visit.end(Outcome.INVALID_URL, "not a valid http or https URL")
-    elif site and site.pages:
-        visit.previous = read_pages(store, site_id)
-    return visit
-
-
-def write_visit(store: Store, visit: Visit) -> None:
-    """Write an ended visit's outcome and pages, within a transaction."""
-    if not (site := sites.read_site(store, visit.site_id)):
-        return  # an import has removed it
-    failures = site.failures + 1 if visit.outcome in PASSING else 0
-    retry_in = RETRY_AFTER[failures - 1] if 0 < failures <= len(RETRY_AFTER) else None
-    if visit.outcome is Outcome.PRIVATE_ADDRESS:
-        retry_in = 0  # it costs no request, and the next run may allow it
-    if visit.harvest:
-        write_pages(store, visit.site_id, visit.harvest)
-    outcome = str(visit.outcome)
-    sites.write_outcome(store, visit.site_id, outcome, visit.detail, failures=failures, retry_in=retry_in)

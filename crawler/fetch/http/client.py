@@ -1,108 +1,187 @@
-"""One HTTP request, within a deadline and a size."""
+"""One HTTP request to an address that has been checked, within a deadline and a size."""
 
 import asyncio
 import errno
 import os
+import socket
 import time
 from functools import cache
 from importlib.metadata import version
 
-from aiohttp import ClientError
+import aiohttp
 from aiohttp.http import HttpProcessingError
+from yarl import URL
 
-from ...common.urls import origin_of
+from ...common.urls import name_of, origin_of
 from ..outcomes import FetchError, Outcome, OwnTroubleError
 from ..settings import CrawlSettings
 from ..site.robots import AGENT
-from .connection import Connection, check_proxy_status, connect
-from .response import Response, inflate, may_be_html
+from ..spool import Spooled
+from .decompression import decompress
+from .response import Response, may_be_html
+from .tls import tls_context
 
-_ERROR_BYTES = 32 * 1024  # of an error page: enough to recognise it, and mostly to keep the connection
-_FAILURES = ClientError, HttpProcessingError, OSError
+_ERROR_BYTES = 64 * 1024  # of an error page: enough to recognise it, and mostly to keep the connection
+_HEADER_BYTES = 64 * 1024
+_CHUNK_BYTES = 32 * 1024
+# Sockets, TLS and aiohttp each buffer what one read brings, so all receive windows together are kept to this.
+_WINDOW_BYTES = 96 * 2**20
+_NO_TIMEOUT = aiohttp.ClientTimeout()
+_FAILURES = aiohttp.ClientError, HttpProcessingError, OSError
 _OUR_LIMITS = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRINUSE}
 _NO_NETWORK = {errno.ENETUNREACH, errno.ENETDOWN, errno.EADDRNOTAVAIL}
 
 
 @cache
-def _standard_headers(contact: str) -> str:
-    agent = f"{AGENT}/{version('odpkit')}" + (f" (+{contact})" if contact else "")
-    accepted = "text/html,application/xhtml+xml,*/*;q=0.1"
-    return f"User-Agent: {agent}\r\nAccept: {accepted}\r\nAccept-Encoding: gzip\r\n"
+def _standard_headers(contact: str) -> dict[str, str]:
+    return {
+        "User-Agent": f"{AGENT}/{version('odpkit')}" + (f" (+{contact})" if contact else ""),
+        "Accept": "text/html,application/xhtml+xml,*/*;q=0.1",
+        "Accept-Encoding": "gzip",
+    }
 
 
 class Client:
-    """A visit's requests to one address. It follows no redirect, and repeats no request."""
+    """A visit's connections to one host. It follows no redirect, and repeats no request."""
 
-    def __init__(self, address: str, settings: CrawlSettings) -> None:
-        self._address, self._settings = address, settings
-        self._connection: Connection | None = None
-        self._origin = ""
+    def __init__(self, settings: CrawlSettings) -> None:
+        self._settings = settings
+        self._session: aiohttp.ClientSession | None = None
+        self._reused = False  # whether the latest request went over an open connection
 
-    def close(self) -> None:
-        if self._connection is not None:
-            self._connection.abort()
-        self._connection = None
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
 
-    async def get(self, url: str, headers: dict[str, str], limit: int, *, any_type: bool) -> Response | None:
+    async def get(
+        self, url: str, address: str, headers: dict[str, str], limit: int, *, any_type: bool = False
+    ) -> Response | None:
         """Fetch a URL. None means that the attempt does not count, and should be made again."""
-        if self._connection is not None and (self._connection.should_close or self._origin != origin_of(url)):
-            self.close()
-        self._origin, reused = origin_of(url), self._connection is not None
         overslept = time.time() + self._settings.timeout + 1  # only a suspended process gets this far
+        self._reused = True
         try:
-            response = await self._get(url, headers, limit, any_type)
+            response = await self._get(url, address, headers, limit, any_type)
         except _FAILURES as error:
-            self.close()
-            stale = reused and not isinstance(error, TimeoutError | HttpProcessingError)  # closed while idle
-            if stale or time.time() > overslept:
+            closed_while_idle = self._reused and isinstance(error, aiohttp.ClientConnectionError)
+            if closed_while_idle or time.time() > overslept:
                 return None
-            raise self._explain(error) from None
+            raise self._explain(error, url) from None
         if self._settings.proxy and url.startswith("http:"):
-            check_proxy_status(response.status)
-        return None if response.cut and time.time() > overslept else response
+            _check_proxy_status(response.status)
+        return None if response.broken and time.time() > overslept else response
 
-    async def _get(self, url: str, extra: dict[str, str], limit: int, any_type: bool) -> Response:
-        sent = f"Host: {self._origin.partition('//')[2]}\r\n{_standard_headers(self._settings.contact)}"
-        for name, value in extra.items():
-            sent += f"{name}: {value}\r\n"
-        stream, chunks, size, whole = None, [], 0, False
+    async def _get(
+        self, url: str, address: str, headers: dict[str, str], limit: int, any_type: bool
+    ) -> Response:
+        answer, chunks, tail, size, broken = None, [], bytearray(), 0, False
         try:
             async with asyncio.timeout(self._settings.timeout):
-                if self._connection is None:
-                    self._connection = await connect(self._origin, self._address, self._settings.proxy)
-                for_proxy = self._connection.proxy_headers
-                target = url[len(self._origin) :] if for_proxy is None else url
-                head, stream = await self._connection.ask(f"GET {target}", sent + (for_proxy or ""))
-                if head.code >= 300:
+                answer = await self._send(url, address, headers)
+                if answer.status >= 300:
                     limit = _ERROR_BYTES
-                elif not any_type and not may_be_html(head.headers.get("Content-Type", "")):
+                elif not any_type and not may_be_html(answer.headers.get("Content-Type", "")):
                     limit = -1
-                while size <= limit and not (whole := stream.at_eof()):
-                    chunks.append(await stream.readany())
-                    size += len(chunks[-1])
+                while size <= limit and not answer.content.at_eof():
+                    if len(tail) >= _CHUNK_BYTES:
+                        chunks.append(Spooled(bytes(tail)))
+                        tail = bytearray()
+                    tail += await answer.content.readany()
+                    size = sum(each.size for each in chunks) + len(tail)
         except _FAILURES:
-            if stream is None:
+            if answer is None or (answer.status == 200 and not size):
                 raise
-            chunks += stream._buffer  # what came just before the break; reading it would raise
-            whole = stream.is_eof()
-            if head.code == 200 and not any(chunks):
-                raise
-        if not whole:
-            self.close()
-        headers: dict[str, str] = {}
-        for name, value in head.headers.items():
+            broken = True
+        finally:
+            if answer is not None:
+                answer.release()  # which closes the connection if the body has not been read to its end
+        fields: dict[str, str] = {}
+        for name, value in answer.headers.items():
             name = name.lower()
-            headers[name] = f"{headers[name]}\n{value}" if name in headers else value
-        body, complete = inflate(b"".join(chunks), headers.get("content-encoding", "").lower(), max(limit, 0))
-        return Response(url, head.code, headers, body, cut=not (whole and complete))
+            fields[name] = f"{fields[name]}\n{value}" if name in fields else value
+        raw = b"".join([*(each.read() for each in chunks), tail])
+        body, whole = decompress(raw, fields.get("content-encoding", ""), max(limit, 0))
+        broken = broken or (not whole and max(size, len(body)) < limit)
+        return Response(
+            url, answer.status, fields, body, cut=broken or not whole or size > limit, broken=broken
+        )
 
-    def _explain(self, error: Exception) -> Exception:
+    async def _send(self, url: str, address: str, headers: dict[str, str]) -> aiohttp.ClientResponse:
+        """The address takes the name's place in the URL, so that nothing looks the name up again."""
+        origin, name, proxy = origin_of(url), name_of(url), self._settings.proxy
+        scheme, _, authority = origin.partition("://")
+        if scheme == "https" or not proxy:  # a proxy of plain HTTP needs the name, to pass it on as Host
+            port = authority.rpartition(name)[2].lstrip("]")
+            url = f"{scheme}://{f'[{address}]' if ':' in address else address}{port}{url[len(origin) :]}"
+        self._session = self._session or self._open()
+        return await self._session.get(
+            URL(url, encoded=True),
+            headers={"Host": authority, **_standard_headers(self._settings.contact), **headers},
+            allow_redirects=False,
+            proxy=proxy,
+            ssl=tls_context() if scheme == "https" else True,
+            server_hostname=name.rstrip(".") if scheme == "https" else None,
+        )
+
+    def _open(self) -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(
+            resolver=aiohttp.ThreadedResolver(),  # for the proxy's name alone
+            happy_eyeballs_delay=None,
+            socket_factory=self._new_socket,
+        )
+        return aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=_NO_TIMEOUT,
+            auto_decompress=False,
+            read_bufsize=_CHUNK_BYTES,
+            max_line_size=_HEADER_BYTES,
+            max_field_size=_HEADER_BYTES,
+            middlewares=(_only_once,),
+        )
+
+    def _new_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
+        self._reused = False
+        made = socket.socket(*info[:3])
+        if (window := _WINDOW_BYTES // self._settings.concurrency) < 2**18:
+            made.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, max(window, 2**15))
+        return made
+
+    def _explain(self, error: Exception, url: str) -> Exception:
         code = getattr(error, "errno", None)
         if code in _OUR_LIMITS:
             return OwnTroubleError(f"this machine is short of sockets ({os.strerror(code)})")
-        if isinstance(error, TimeoutError):
-            return FetchError(Outcome.TIMEOUT, f"no answer in {self._settings.timeout:g} s")
-        if isinstance(error, HttpProcessingError):
-            return FetchError(Outcome.SERVER_ERROR, "the answer is not HTTP")
-        detail = getattr(error, "strerror", None) or "the connection was closed"
+        match error:
+            case aiohttp.ClientProxyConnectionError() | aiohttp.ClientConnectorDNSError():
+                return OwnTroubleError("the proxy cannot be reached")
+            case aiohttp.ClientHttpProxyError(status=status):
+                _check_proxy_status(status)
+                return FetchError(Outcome.UNREACHABLE, f"the proxy answered {status}")
+            case aiohttp.ClientConnectorCertificateError():
+                return FetchError(Outcome.TLS_ERROR, str(error.certificate_error))
+            case aiohttp.ClientSSLError():
+                return FetchError(Outcome.TLS_ERROR, str(error.os_error))
+            case aiohttp.ClientConnectorError(os_error=ConnectionResetError()) if url.startswith("https:"):
+                return FetchError(Outcome.TLS_ERROR, "the server ended the handshake")  # as old ones do
+            case TimeoutError():
+                return FetchError(Outcome.TIMEOUT, f"no answer in {self._settings.timeout:g} s")
+            case aiohttp.ClientResponseError() | HttpProcessingError():
+                return FetchError(Outcome.SERVER_ERROR, f"the answer is not valid HTTP: {error.message}")
+        detail = os.strerror(code) if code else "the connection was closed"
         return FetchError(Outcome.UNREACHABLE, detail, silent=code in _NO_NETWORK)
+
+
+async def _only_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """After these errors aiohttp would repeat the request at once, with no regard for the host's delay."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError from error
+
+
+def _check_proxy_status(status: int) -> None:
+    if status == 407:
+        raise OwnTroubleError("the proxy wants a user and password")

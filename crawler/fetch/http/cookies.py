@@ -1,31 +1,36 @@
-"""Cookies, kept for one visit as plain values: some sites redirect until theirs comes back."""
+"""A visit's cookies, in aiohttp's jar: some sites redirect until theirs comes back."""
 
-import re
+from aiohttp import CookieJar
+from yarl import URL
 
-from ...common.urls import name_of
-
-Jar = dict[str, dict[str, str]]  # domain, name, value
-
-_COOKIE = re.compile(r"\s*([!-:<>-~]{1,200})=([ -:<-~]{0,4096})(?:;|$)")
-_DOMAIN = re.compile(r";\s*domain=\.?([\w-]+\.[\w.-]+)", re.IGNORECASE)
 _MAX_COOKIES = 30
+_MAX_LENGTH = 4096
 
 
-def keep_cookies(jar: Jar, url: str, set_cookie: str) -> None:
-    name = name_of(url)
-    for line in set_cookie.split("\n")[:_MAX_COOKIES]:
-        domain = found[1].lower() if (found := _DOMAIN.search(line)) else name
-        if (cookie := _COOKIE.match(line)) and _within(name, domain):
-            cookies = jar.setdefault(domain, {})
-            if len(cookies) < _MAX_COOKIES or cookie[1] in cookies:
-                cookies[cookie[1]] = cookie[2]
+class Cookies:
+    """A jar cannot travel between workers, so the visit carries the Set-Cookie headers that filled it."""
 
+    def __init__(self, received: list[tuple[str, str]]) -> None:
+        self._received = received  # URL and header
+        self._jar: CookieJar | None = None
+        for url, line in received:
+            self._put(url, line)
 
-def cookies_for(jar: Jar, url: str) -> str:
-    name = name_of(url)
-    sent = (cookies for domain, cookies in jar.items() if _within(name, domain))
-    return "; ".join(f"{key}={value}" for cookies in sent for key, value in cookies.items())
+    def keep(self, url: str, set_cookie: str) -> None:
+        for line in set_cookie.split("\n")[:_MAX_COOKIES]:
+            if len(line) <= _MAX_LENGTH and line.isprintable():
+                self._received.append((url, line))
+                self._put(url, line)
+        del self._received[:-_MAX_COOKIES]
 
+    def _put(self, url: str, line: str) -> None:
+        if self._jar is None:
+            self._jar = CookieJar(unsafe=True, quote_cookie=False)  # "unsafe" allows hosts that are addresses
+        self._jar.update_cookies_from_headers([line], URL(url, encoded=True))
 
-def _within(name: str, domain: str) -> bool:
-    return name == domain or name.endswith("." + domain)
+    def header_for(self, url: str) -> str:
+        if self._jar is None:
+            return ""
+        cookies = self._jar.filter_cookies(URL(url, encoded=True))
+        header = "; ".join(f"{name}={cookie.coded_value}" for name, cookie in cookies.items())
+        return header if header.isprintable() else ""

@@ -2,7 +2,6 @@
 
 import re
 import time
-import zlib
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
@@ -14,7 +13,16 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _LOOKS_LIKE_HTML = re.compile(
     rb"<(?:!doctype html|html|head|body|title|frameset|h1|p|a|div)\b", re.IGNORECASE
 )
-_GZIP = b"\x1f\x8b"
+# How the vendors of bot tests mark them: a header, and a pattern for its value.
+_CHALLENGE_HEADERS = {
+    "cf-mitigated": "challenge",  # Cloudflare
+    "x-amzn-waf-action": "challenge|captcha",
+    "x-vercel-mitigated": "challenge",
+    "sg-captcha": "challenge",  # SiteGround
+}
+# These vendors mark ordinary responses too, so the mark counts only on a refusal.
+_GUARD_HEADERS = {"x-datadome", "x-dd-b", "x-iinfo", "x-kpsdk-ct", "x-sucuri-block", "x-px-block"}
+_GUARD_SERVERS = ("akamaighost", "ddos-guard")
 
 
 class Response(NamedTuple):
@@ -22,9 +30,10 @@ class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]  # by lower-case name; repeated headers are joined by line breaks
     body: bytes
-    cut: bool
+    cut: bool  # the body is incomplete
     source: str | None = None  # the web archive that it comes from
     fetched_at: int | None = None  # when that archive got it
+    broken: bool = False  # it was cut by a failure, and not by our limit on size
 
     @property
     def content_type(self) -> str:
@@ -33,7 +42,7 @@ class Response(NamedTuple):
     @property
     def is_html(self) -> bool:
         if declared := self.content_type:
-            return may_be_html(declared) and bool(self.body)
+            return may_be_html(declared)
         return bool(_LOOKS_LIKE_HTML.search(self.body, 0, 1024))
 
     @property
@@ -41,14 +50,31 @@ class Response(NamedTuple):
         """Where a redirect leads, if to a valid URL."""
         if self.status not in (301, 302, 303, 307, 308) or "location" not in self.headers:
             return None
-        raw = self.headers["location"].partition("\n")[0].encode(errors="surrogateescape")
-        return web_url(quote(raw, safe=bytes(range(32, 127))), self.url)
+        return web_url(self.escaped("location"), self.url)
+
+    def escaped(self, name: str) -> str:
+        """A header that holds a URL, with its raw bytes escaped as a browser escapes them."""
+        raw = self.headers.get(name, "").partition("\n")[0].encode(errors="surrogateescape")
+        return quote(raw, safe=bytes(range(32, 127)))
+
+    @property
+    def is_challenge(self) -> bool:
+        """Whether the headers say that this is a test for bots."""
+        headers = self.headers
+        if any(
+            re.search(_CHALLENGE_HEADERS[name], headers[name], re.I)
+            for name in _CHALLENGE_HEADERS.keys() & headers
+        ):
+            return True
+        return self.status in (401, 403, 405) and (
+            not _GUARD_HEADERS.isdisjoint(headers) or headers.get("server", "").lower() in _GUARD_SERVERS
+        )
 
     @property
     def retry_after(self) -> float | None:
         """The seconds for which the server asks to be left alone."""
         value = self.headers.get("retry-after", "").partition("\n")[0].strip()
-        if self.status < 400 or not value:
+        if not value or not (self.status in (413, 429) or self.status >= 500):
             return None
         if re.fullmatch(r"[0-9]+(\.[0-9]*)?", value):
             return float(value)
@@ -71,31 +97,3 @@ def _time_of(date: str) -> float | None:
 
 def may_be_html(content_type: str) -> bool:
     return not content_type or content_type.lstrip().lower().startswith(_HTML_TYPES)
-
-
-def inflate(raw: bytes, encoding: str, limit: int) -> tuple[bytes, bool]:
-    """Undo a Content-Encoding, up to `limit` bytes. Return the body, and whether that is all of it."""
-    if encoding == "deflate":  # which servers send with and without zlib's header
-        window = zlib.MAX_WBITS if raw[:1] == b"x" else -zlib.MAX_WBITS
-    elif raw.startswith(_GZIP):
-        window = zlib.MAX_WBITS | 16
-    elif encoding in ("br", "zstd", "compress"):  # never asked for
-        return b"", True
-    else:
-        return raw[:limit], len(raw) <= limit
-    body, stream = bytearray(), zlib.decompressobj(window)
-    for start in range(0, len(raw), 4096):  # in pieces, so that damage costs only what follows it
-        piece = raw[start : start + 4096]
-        while piece:
-            if stream.eof:
-                if not piece.startswith(_GZIP[: len(piece)]):
-                    return bytes(body), True
-                stream = zlib.decompressobj(window)
-            try:
-                body += stream.decompress(piece, limit + 1 - len(body))
-            except zlib.error:
-                return bytes(body), False
-            if len(body) > limit:
-                return bytes(body[:limit]), False
-            piece = stream.unused_data
-    return bytes(body), stream.eof

@@ -1,92 +1,117 @@
-"""The breadth-first search of one site. It decides what to request and what each answer means; no I/O."""
+"""The breadth-first search of one site. It decides what to request and what each answer means; no I/O.
 
-from itertools import islice
+Until the visit has an outcome, call `advance` if the search has no target; otherwise request `next_url` and
+pass the response to `receive`. Pass any FetchError, from these calls or from the request, to `fail`.
+"""
 
-from ...common.urls import host_key, origin_of, web_url
+from contextlib import suppress
+
+from ...common.errors import StorageError
+from ...common.html_scan import rough_text
+from ...common.urls import host_key, origin_of
+from ...readers.encoding import decode_html
 from ..http.response import Response
-from ..outcomes import PASSING, FetchError, Outcome
+from ..outcomes import RETRY_AFTER, TEMPORARY, FetchError, Outcome
+from ..spool import Spooled
 from . import links, robots
-from .duplicates import harvest_of, html_of, page_of, pages_in, repeats
 from .junk import junk_kind
-from .scope import covers, is_calendar, place_of, plainly_not_a_page, scope_of
-from .state import Page, Role, Target, Trail, Visit
+from .link_queue import allowed, next_target
+from .page import Page
+from .revisit import merge
+from .scope import covers, place_of, plainly_not_a_page, scope_of
+from .state import Role, SearchState, Target, Visit
 
 MAX_REDIRECTS = 10
-MAX_LINKS = 10_000  # read from one page
 MAX_SETBACKS = 6  # then a site's failing links get no more retries, and at twice that its visit ends
 TARGETS_PER_PAGE = 5  # requests that a site may spend on broken links and copies, for each page wanted
 
+_DROPPED = Outcome.NOT_FOUND, Outcome.NOT_HTML, Outcome.ROBOTS_DENIED
+
 
 class Walk:
-    def __init__(self, visit: Visit, wanted: int) -> None:
-        if visit.trail is None:
-            previous = pages_in(visit.previous) if visit.previous else {}
-            visit.trail, visit.previous = Trail(Target(visit.url, Role.HOME), previous=previous), None
-        self.visit, self.trail, self.wanted = visit, visit.trail, wanted
+    def __init__(self, visit: Visit) -> None:
+        if visit.search is None:
+            previous = {}
+            with suppress(StorageError):  # a revisit is the cure for a damaged bundle
+                stored = visit.previous.load().unpack() if visit.previous else []
+                previous = {place_of(info.url): Page.from_store(info, page) for info, page in stored}
+            visit.search, visit.previous = SearchState(Target(visit.url, Role.HOME), previous), None
+        self.visit, self.state = visit, visit.search
+        self.crawl_delay = 0.0  # that robots.txt asks for, before the URL that `next_url` gave
 
     @property
     def target(self) -> Target:
-        assert self.trail.target
-        return self.trail.target
+        assert self.state.target
+        return self.state.target
+
+    def advance(self) -> None:
+        """Choose the next target, or end the visit."""
+        state, wanted = self.state, self.visit.wanted
+        missing = wanted - sum(page.keep and not page.duplicate for page in state.pages)
+        go_on = missing > 0 and state.targets < TARGETS_PER_PAGE * wanted
+        state.target = next_target(self.visit, state, missing) if go_on else None
+        state.robots, state.retries = None, 0
+        state.targets += 1
+        if state.target is None:
+            self._finish(Outcome.DONE, self.visit.detail or (state.failure if missing > 0 else ""))
 
     def next_url(self) -> str:
         """The URL to request now: the target, once its robots.txt is known and allows it."""
-        url = self.target.url
+        url, self.crawl_delay = self.target.url, 0
         if plainly_not_a_page(url):
             raise FetchError(Outcome.NOT_HTML, url)
-        rules = self.visit.rules.get(origin_of(url))
-        if rules is None:
-            self.trail.robots = self.trail.robots or Target(origin_of(url) + "/robots.txt", Role.LINK)
-            return self.trail.robots.url
-        self.trail.robots = None
-        if not robots.allows(rules, url):
+        if (rules := self.visit.rules.get(origin_of(url))) is None:
+            self.state.robots = self.state.robots or Target(origin_of(url) + "/robots.txt", Role.LINK)
+            return self.state.robots.url
+        self.state.robots = None
+        if not allowed(self.visit, url):
             raise FetchError(Outcome.ROBOTS_DENIED, url)
-        if (asked := robots.crawl_delay(rules)) > robots.MAX_CRAWL_DELAY:
+        if (asked := robots.crawl_delay(rules.read())) > robots.MAX_CRAWL_DELAY:
             raise FetchError(Outcome.CRAWL_DELAY, f"robots.txt asks for a Crawl-delay of {asked:g} s")
+        self.crawl_delay = asked
         return url
 
     def conditions(self) -> dict[str, str]:
         """The headers that spare an unchanged page its transfer."""
         old = self._old_page()
-        if self.trail.robots or not old or old.row.url != self.target.url:
+        if self.state.robots or not old or old.info.url != self.target.url:
             return {}
-        headers = {"If-None-Match": old.row.etag, "If-Modified-Since": old.row.last_modified}
+        headers = {"If-None-Match": old.info.etag, "If-Modified-Since": old.info.last_modified}
         return {name: value for name, value in headers.items() if value}
 
     def receive(self, response: Response) -> None:
-        if self.trail.robots:
-            self._receive_robots(self.trail.robots, response)
+        where = f"HTTP {response.status} at {response.url}"
+        if response.is_challenge:
+            raise FetchError(Outcome.CHALLENGE, where)
+        if self.state.robots:
+            self._receive_robots(self.state.robots, response)
         elif location := response.location:
-            self._move(location)
+            self._move(location, permanently=response.status in (301, 308))
         elif response.status == 304 and (old := self._old_page()):
             self._accept(old)
         elif not 200 <= response.status < 300:
-            raise FetchError(_outcome_of(response), f"HTTP {response.status} at {response.url}")
-        elif not response.is_html:
+            raise FetchError(_outcome_of(response), where)
+        elif not response.is_html and (response.body or response.content_type):
             raise FetchError(Outcome.NOT_HTML, f"{response.content_type} at {response.url}")
-        elif response.cut and (old := self._old_page()) and not old.row.cut:
+        elif response.cut and (old := self._old_page()) and not old.info.cut:
             self._accept(old)
+        elif "refresh" not in response.headers and _is_empty(response):
+            raise FetchError(Outcome.SERVER_ERROR, f"an empty or broken page at {response.url}")
         else:
-            self._accept(page_of(response), response.headers.get("x-robots-tag", ""))
+            refresh = response.escaped("refresh") if "refresh" in response.headers else ""
+            self._accept(Page.from_response(response), response.headers.get("x-robots-tag", ""), refresh)
 
     def _receive_robots(self, asked: Target, response: Response) -> None:
         if (location := response.location) and len(asked.hops) < robots.MAX_REDIRECTS:
-            self.trail.robots = asked.moved_to(location)
+            self.state.robots = asked.moved_to(location)
             return
-        found, body = 200 <= response.status < 300, response.body
-        broken = found and response.cut and len(body) < robots.MAX_BYTES
-        if broken or response.status >= 500 or response.status == 429:
-            slow_down = response.status == 429 or response.retry_after is not None
-            outcome = Outcome.RATE_LIMITED if slow_down else Outcome.ROBOTS_UNAVAILABLE
-            raise FetchError(outcome, f"HTTP {response.status} at {response.url}")
-        rules = robots.read_rules(body.rpartition(b"\n")[0] if response.cut else body) if found else ""
-        self.visit.rules[origin_of(self.target.url)] = rules
+        rules = self.visit.rules[origin_of(self.target.url)] = Spooled(robots.rules_in(response))
         if not location and response.url == origin_of(response.url) + "/robots.txt":
             self.visit.rules[origin_of(response.url)] = rules  # as after a redirect to HTTPS
-        self.trail.robots, self.trail.retries = None, 0
+        self.state.robots, self.state.retries = None, 0
 
-    def _move(self, url: str) -> None:
-        moved, place = self.target.moved_to(url), place_of(url)
+    def _move(self, url: str, permanently: bool = False) -> None:
+        state, moved, place = self.state, self.target.moved_to(url), place_of(url)
         if len(moved.hops) > MAX_REDIRECTS or moved.hops.count(url) > 1:  # once more may be to set a cookie
             raise FetchError(Outcome.REDIRECT_LOOP, url)
         if moved.role is Role.HOME:
@@ -94,148 +119,129 @@ class Walk:
             if listed.path and scope_of(url) == (listed.host, "", frozenset()):
                 raise FetchError(Outcome.SOFT_404, f"it leads to its host's home page, {url}")
         elif place not in map(place_of, moved.hops):
-            strays = moved.role is Role.LINK and not any(covers(each, place) for each in self.trail.scopes)
-            if strays or place in self.trail.seen:
-                self.trail.target = None
+            strays = moved.role is Role.LINK and not any(covers(each, place) for each in state.scopes)
+            if strays or place in state.seen:
+                state.gone.update(map(place_of, moved.hops if permanently else ()))
+                state.target = None
                 return
-            self.trail.seen.add(place)
-        self.trail.target = moved
+            state.seen.add(place)
+        state.target = moved
 
-    def _accept(self, page: Page, header: str = "") -> None:
-        trail, target = self.trail, self.target
-        found = links.Directives()
-        if links.may_hold_directives(page.open().body):
-            found = links.read_directives(html_of(page), target.url)
+    def _accept(self, page: Page, robots_header: str = "", refresh_header: str = "") -> None:
+        state, target, found = self.state, self.target, links.Directives()
+        if refresh_header or links.may_hold_directives(page.body.read()):
+            found = links.read_directives(page.html(), target.url, refresh_header)
         if found.forward and place_of(found.forward) != place_of(target.url):
             return self._move(found.forward)
-        old = self._old_page()
-        if (target.role is Role.HOME or (old and old is not page)) and (junk := junk_kind(html_of(page))):
-            if not trail.previous:
-                trail.pages.append(page)  # for the record; the index has the same filter
+        places = [
+            *map(place_of, (target.url, *target.hops)),
+            *(state.previous if target.role is Role.HOME else ()),
+        ]
+        page.replaces = next((each for each in places if each in state.previous), None)
+        if (target.role is Role.HOME or page.replaces) and (junk := junk_kind(page.html())):
+            if not state.previous:
+                state.pages.append(page)  # for the record; the index has the same filter
             raise FetchError(Outcome(junk), target.url)
-        page.keep, page.follow = robots.index_and_follow((*header.split("\n"), found.robots))
+        if found.script_forward and place_of(found.script_forward) != place_of(target.url):
+            return self._move(found.script_forward)
+        page.keep, page.follow = robots.index_and_follow((*robots_header.split("\n"), found.robots))
+        frames = found.frames if page.follow else ()
         if target.role is not Role.LINK:
-            own = [each for each in found.frames if host_key(each) == host_key(target.url)]
-            if found.frames and not own and target.role is Role.HOME and page.follow:
-                return self._move(found.frames[0])  # a domain that only frames the real site
+            own = tuple(each for each in frames if host_key(each) == host_key(target.url))
+            if frames and not own and target.role is Role.HOME:
+                return self._move(frames[0])  # a domain that only frames the real site
             self._widen_scope()
-            trail.queue.extend((each, each, Role.FRAME) for each in own if page.follow)
-        elif page.follow:
-            trail.queue.extend((each, each, Role.LINK) for each in found.frames)
-        if not repeats(page, trail.pages):
-            trail.pages.append(page)
-        trail.target = None
+            frames = own
+        state.frames += (
+            Target(each, Role.LINK if target.role is Role.LINK else Role.FRAME) for each in frames
+        )
+        page.duplicate = page.repeats(state.pages)
+        if page.replaces or not page.duplicate:
+            state.pages.append(page)
+        state.target = None
         return None
 
     def _widen_scope(self) -> None:
         """The first page sets the scope; a move within the listed scope does not narrow it."""
         chain = (*self.target.hops, self.target.url)
-        self.trail.seen.update(map(place_of, chain))
+        self.state.seen.update(map(place_of, chain))
         scope, final = scope_of(self.target.url), place_of(self.target.url)
         if self.target.role is Role.HOME:
-            self.trail.scopes += [each for each in map(scope_of, chain) if covers(each, final)]
+            self.state.scopes += [each for each in map(scope_of, chain) if covers(each, final)]
         elif scope.path:  # a frame that shows the host's home page does not make the host ours
-            self.trail.scopes.append(scope)
+            self.state.scopes.append(scope)
 
     def _old_page(self) -> Page | None:
-        return self.trail.previous.get(place_of(self.target.url)) if self.trail.previous else None
+        return self.state.previous.get(place_of(self.target.url)) if self.state.previous else None
 
     def fail(self, error: FetchError) -> float:
         """Take a failure of the target. Return the seconds to wait before a retry, or 0 if there is none."""
-        trail, outcome = self.trail, error.outcome
+        state, outcome = self.state, error.outcome
         at_home = self.target.role is Role.HOME
-        if trail.retries < PASSING.get(outcome, 0) and (at_home or trail.setbacks < MAX_SETBACKS):
-            trail.retries += 1
-            trail.setbacks += not at_home
-            return float(2 ** (trail.retries - 1))
-        trail.setbacks += 2 * (outcome in (Outcome.TIMEOUT, Outcome.UNREACHABLE))
-        if at_home or outcome is Outcome.RATE_LIMITED or trail.setbacks >= 2 * MAX_SETBACKS:
+        if state.retries < TEMPORARY.get(outcome, 0) and (at_home or state.setbacks < MAX_SETBACKS):
+            state.retries += 1
+            state.setbacks += not at_home
+            return float(2 ** (state.retries - 1))
+        state.setbacks += 2 * (outcome in (Outcome.TIMEOUT, Outcome.UNREACHABLE))
+        if at_home or outcome is Outcome.RATE_LIMITED or state.setbacks >= 2 * MAX_SETBACKS:
             self.abandon(error)
             return 0
-        first = (*self.target.hops, self.target.url)[0]
-        old = trail.previous.get(place_of(first))
-        if old and outcome is not Outcome.ROBOTS_DENIED and not repeats(old, trail.pages):
-            trail.pages.append(old)
-        trail.target = None
+        place = place_of((*self.target.hops, self.target.url)[0])
+        if outcome in TEMPORARY:
+            state.failure = f"incomplete: {outcome}, {error.detail}"
+            self.visit.incomplete = True
+        if outcome in _DROPPED:
+            state.gone.add(place)
+        elif old := state.previous.get(place):
+            old.replaces = place
+            state.pages.append(old)  # in its old position, and its links still count
+        state.target = None
         return 0
 
     def abandon(self, error: FetchError) -> None:
         """End early. The last visit's pages stay, unless robots.txt now forbids them."""
-        trail, rules = self.trail, self.visit.rules
-        fetched = {place_of(page.row.url) for page in trail.pages}
-        for place, old in trail.previous.items():
-            if place not in fetched and robots.allows(rules.get(origin_of(old.row.url), ""), old.row.url):
-                trail.pages.append(old)
-        if error.outcome is Outcome.ROBOTS_DENIED:
-            trail.pages = [
-                each for each in trail.pages if host_key(each.row.url) != host_key(self.target.url)
-            ]
-        self.visit.host_failed = trail.robots is not None
+        self.visit.host_failed = self.state.robots is not None
         self._finish(error.outcome, error.detail)
 
     def skip(self, reason: str) -> None:
         """Give up the step that crashed: a page, or the reading of one's links."""
-        if self.trail.target:
+        state = self.state
+        if state.target:
             self.visit.detail = f"{self.target.url}: {reason}"
             self.fail(FetchError(Outcome.CRASHED, self.visit.detail))
         else:
-            self.trail.page_read, self.trail.links_read = self.trail.page_read + 1, 0
-
-    def advance(self) -> None:
-        """Choose the next target, or end the visit."""
-        trail = self.trail
-        enough = sum(page.keep for page in trail.pages) >= self.wanted
-        trail.target = None if enough or trail.targets >= TARGETS_PER_PAGE * self.wanted else self._next()
-        trail.robots, trail.retries = None, 0
-        trail.targets += 1
-        if trail.target is None:
-            kept = any(page.keep for page in trail.pages)
-            self._finish(Outcome.DONE if kept else Outcome.NOINDEX, self.visit.detail)
-
-    def _next(self) -> Target | None:
-        trail = self.trail
-        while trail.queue or self._queue_links():
-            reference, base, role = trail.queue.popleft()
-            url = web_url(reference, base)
-            if url is None or (place := place_of(url)) in trail.seen or plainly_not_a_page(url):
-                continue
-            if role is Role.LINK and not any(covers(scope, place) for scope in trail.scopes):
-                continue
-            if not robots.allows(self.visit.rules.get(origin_of(url), ""), url):
-                continue
-            if not is_calendar(url) or role is Role.FRAME:
-                trail.seen.add(place)
-                return Target(url, role)
-            if len(trail.calendars) < self.wanted:
-                trail.seen.add(place)
-                trail.calendars.append(url)
-        return Target(trail.calendars.pop(0), Role.LINK) if trail.calendars else None
-
-    def _queue_links(self) -> bool:
-        """Queue more links from the earliest page that has some; only as many as may be needed."""
-        trail = self.trail
-        while trail.page_read < len(trail.pages):
-            page, start = trail.pages[trail.page_read], trail.links_read
-            stop = min(4 * start + self.wanted + 3, MAX_LINKS)
-            html = html_of(page) if page.follow else ""
-            base = links.base_of(html, page.row.url)
-            trail.queue.extend(
-                (each, base, Role.LINK) for each in islice(links.references(html), start, stop)
-            )
-            more = len(trail.queue) == stop - start and stop < MAX_LINKS
-            trail.page_read, trail.links_read = (trail.page_read, stop) if more else (trail.page_read + 1, 0)
-            if trail.queue:
-                return True
-        return False
+            state.page_read, state.links_read = state.page_read + 1, 0
 
     def _finish(self, outcome: Outcome, detail: str) -> None:
-        self.visit.harvest = harvest_of([page for page in self.trail.pages if page.keep][: self.wanted])
-        self.visit.end(outcome, detail)
+        visit, state = self.visit, self.state
+        visit.kept, held_back = merge(state, lasting=visit.failures >= len(RETRY_AFTER))
+        visit.kept = [page for page in visit.kept if not state.previous or allowed(visit, page.info.url)]
+        del visit.kept[visit.wanted :]
+        broken = next((page for page in visit.kept if page.broken), None)
+        visit.incomplete = bool(broken or held_back or (visit.incomplete and len(visit.kept) < visit.wanted))
+        if outcome is Outcome.DONE:
+            if held_back and held_back[0] is state.pages[0]:
+                outcome = Outcome.SERVER_ERROR
+            elif not visit.kept:
+                outcome = Outcome.NOINDEX
+            if held_back:
+                detail = f"a stand-in for the stored page at {held_back[0].info.url}"
+            elif broken:
+                detail = f"incomplete: {broken.info.url} broke off"
+        visit.end(outcome, detail)
+
+
+def _is_empty(response: Response) -> bool:
+    if response.broken:
+        return len(rough_text(decode_html(response.body, response.content_type))) < links.NO_TEXT
+    return not response.body or response.body.isspace()
 
 
 def _outcome_of(response: Response) -> Outcome:
+    if response.status in (404, 410):
+        return Outcome.NOT_FOUND
     if response.status == 429 or response.retry_after is not None:
         return Outcome.RATE_LIMITED
-    if response.status >= 500 or response.status == 408:
-        return Outcome.SERVER_ERROR
-    return Outcome.NOT_FOUND if response.status in (404, 410) else Outcome.HTTP_ERROR
+    if junk_kind(decode_html(response.body, response.content_type)) == Outcome.CHALLENGE:
+        return Outcome.CHALLENGE
+    return Outcome.SERVER_ERROR if response.status >= 500 or response.status == 408 else Outcome.HTTP_ERROR

@@ -1,10 +1,13 @@
 """The Robots Exclusion Protocol (RFC 9309), and the directives of meta tags and X-Robots-Tag."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 
 from protego import Protego
+
+from ..http.response import Response
+from ..outcomes import FetchError, Outcome
 
 AGENT = "odpkit"
 MAX_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
@@ -13,10 +16,30 @@ MAX_CRAWL_DELAY = 60
 
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent[\s:]+(\*(?![^\s#])|[a-z_-]*)", re.IGNORECASE)
 _RULE_LINE = re.compile(r"\s*(?:allow|di[as]+l+[ao]w|crawl[- ]delay)\b", re.IGNORECASE)  # typos too
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 
 
-def read_rules(body: bytes, agent: str = AGENT) -> str:
+def rules_in(response: Response) -> bytes:
+    """The rules that a request for robots.txt has brought. One that cannot be read allows nothing."""
+    status, body, where = response.status, response.body, f"HTTP {response.status} at {response.url}"
+    if status == 429 or response.retry_after is not None:
+        raise FetchError(Outcome.RATE_LIMITED, where)
+    if status >= 500 or status == 408:
+        raise FetchError(Outcome.ROBOTS_UNAVAILABLE, where)
+    if not 200 <= status < 300:
+        return b""
+    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
+        body = body.decode("utf-16", "replace").encode()
+    elif 0 in body[:2]:
+        body = body.decode("utf-16-le" if body[0] else "utf-16-be", "replace").encode()
+    rules = read_rules(body.rpartition(b"\n")[0] if response.cut else body)
+    if response.broken or (not rules and len(_CONTROL.findall(body, 0, 1000)) > 1):
+        raise FetchError(Outcome.ROBOTS_UNAVAILABLE, f"{response.url} cannot be read")
+    return rules
+
+
+def read_rules(body: bytes, agent: str = AGENT) -> bytes:
     """The groups of a robots.txt that may apply to us, in ASCII.
 
     Given the whole file, protego would trip on a byte-order mark, match agents by prefix where the RFC
@@ -38,21 +61,21 @@ def read_rules(body: bytes, agent: str = AGENT) -> str:
             in_rules = True
             if named:
                 lines.append(line)
-    return "\n".join(lines)
+    return "\n".join(lines).encode()
 
 
-@lru_cache(maxsize=4096)
-def _parsed(rules: str) -> Protego:
-    return Protego.parse(rules)
+@cache
+def _parser(size_class: int) -> Callable[[bytes], Protego]:
+    """Parsed rules take many times their size, so each power of two has a cache for 2 MB of them."""
+    return lru_cache(min(4096, max(2, 2**21 >> size_class)))(lambda rules: Protego.parse(rules.decode()))
 
 
-@lru_cache(maxsize=2048)  # a link is checked when it is chosen, and again when it is requested
-def allows(rules: str, url: str, agent: str = AGENT) -> bool:
-    return not rules or _parsed(rules).can_fetch(url, agent)
+def allows(rules: bytes, url: str, agent: str = AGENT) -> bool:
+    return not rules or _parser(len(rules).bit_length())(rules).can_fetch(url, agent)
 
 
-def crawl_delay(rules: str) -> float:
-    return (rules and _parsed(rules).crawl_delay(AGENT)) or 0.0
+def crawl_delay(rules: bytes) -> float:
+    return (_parser(len(rules).bit_length())(rules).crawl_delay(AGENT) if rules else 0) or 0.0
 
 
 def index_and_follow(directives: Iterable[str]) -> tuple[bool, bool]:

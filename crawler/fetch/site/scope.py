@@ -20,6 +20,21 @@ _CALENDAR = re.compile(
     r"calendar.*\d|[?&](?:date|day|week|month|year)=|(?:19|20)\d\d[-/]\d\d?(?:[-/]\d\d?)?(?:/|\.\w+)?$",
     re.IGNORECASE,
 )
+# What a link of little value is called, in its text, or in a whole segment or parameter of its URL.
+_LOW_VALUE = r"""(?:(?:our|my|your|site|website|view|shopping|user|member|customer|wp|advanced)[-_ ]?)?(?:
+    privacy(?:[-_ ]?(?:policy|notice|statement))?|cookies?[-_ ]?(?:policy|notice|settings)|disclaimer
+    |terms(?:[-_ ]?(?:of[-_ ]?(?:use|service|sale)|(?:and|&|&amp;)?[-_ ]?conditions))?|tos|eula|gdpr|dmca
+    |legal(?:[-_ ]?(?:notices?|info(?:rmation)?))?|copyright(?:[-_ ]?(?:notice|policy))?
+    |accessibility[-_ ]?statement
+    |imprint|impressum|datenschutz\w*|agb|mentions[-_ ]l[eé]gales|aviso[-_ ]legal
+    |(?:log|sign)[-_ ]?(?:in|on|out|off|up)|register|account|(?:forgot|lost|reset)[-_ ]?password|admin
+    |cart|basket|checkout|wishlist|add[-_ ]to[-_ ](?:cart|basket)|search(?:[-_ ]?results)?
+    |print(?:able|er[-_ ]?friendly|[-_ ]this(?:[-_ ]page)?|[-_ ]?(?:page|view))?(?:[-_ ]version)?)"""
+_LOW_VALUE_TEXT = re.compile(rf"\s*{_LOW_VALUE}\s*", re.VERBOSE)
+_LOW_VALUE_URL = re.compile(
+    rf"/{_LOW_VALUE}(?:\.\w+)?(?:[/?;]|$)|[?&](?:(?:\w+=)?{_LOW_VALUE}(?:[=&]|$)|[sq]=|replytocom=)",
+    re.VERBOSE,
+)
 _NOT_A_PAGE = re.compile(
     r"\.(?:7z|aac|apk|avi|avif|bin|bmp|bz2|css|csv|deb|dmg|docx?|eps|epub|exe|flac|flv|gif|gz|ico|ics|iso|jar"
     r"|jpe?g|js|json|m4[av]|midi?|mkv|mov|mp[34]|mpe?g|msi|od[pst]|og[gv]|pdf|png|pp[st]x?|ps|ram|rar|rpm|rss"
@@ -70,6 +85,9 @@ def plainly_not_a_page(url: str) -> bool:
     return bool(_NOT_A_PAGE.search(path_and_query(url)[0]))
 
 
-def is_calendar(url: str) -> bool:
-    """Whether a URL looks like one of an endless run of days or months."""
-    return bool(_CALENDAR.search(url[url.index("/", 8) :][:200]))
+def comes_last(url: str, text: str) -> bool:
+    """Whether a link looks like a calendar's, or a legal, log-in, cart, search or print link."""
+    path = url[url.index("/", 8) :][:200].lower()
+    return bool(
+        _CALENDAR.search(path) or _LOW_VALUE_URL.search(path) or _LOW_VALUE_TEXT.fullmatch(text.lower())
+    )

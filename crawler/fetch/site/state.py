@@ -1,18 +1,18 @@
 """A visit to a site: a plain value, which travels between driver and workers until it has an outcome."""
 
-import re
 from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ...common.urls import name_of
-from ...store.bundles import StoredPage, pack_bundle, read_bundle
+from ...common.isolation import Isolation
+from ...common.urls import is_address, name_of
 from ...store.pages import PageInfo, SitePages
+from ..answers import Answer
 from ..outcomes import Outcome
+from ..spool import Spooled
+from .page import Page
 from .scope import Place
-
-_LITERAL = re.compile(r"[\d.]+$|.*:")
 
 
 class Role(Enum):
@@ -30,85 +30,96 @@ class Target(NamedTuple):
         return Target(url, self.role, (*self.hops, self.url))
 
 
-@dataclass(slots=True)
-class Page:
-    row: PageInfo
-    content: StoredPage | bytes  # the latter when compressed
-    keep: bool = True
-    follow: bool = True
-    title: bytes = b""
-    text_hash: int | None = None
+class PackedPages(NamedTuple):
+    """SitePages whose bundle may be waiting on disk."""
 
-    def open(self) -> StoredPage:
-        return read_bundle(self.content)[0] if isinstance(self.content, bytes) else self.content
+    bundle: Spooled
+    content_hash: int | None
+    infos: list[PageInfo]
 
+    @classmethod
+    def of(cls, pages: SitePages) -> "PackedPages":
+        return cls(Spooled(pages.bundle), pages.content_hash, pages.infos)
 
-class Mark(NamedTuple):
-    """How a host answered a request for its robots.txt. Asked again, it shows whether the network works."""
-
-    url: str
-    kind: tuple[int, bool, str]  # the status, whether it was HTML, and the host that it redirected to
-    fingerprint: int
+    def load(self) -> SitePages:
+        return SitePages(self.bundle.read(), self.content_hash, self.infos)
 
 
 @dataclass(slots=True)
-class Trail:
+class SearchState:
     """Where the breadth-first search stands."""
 
     target: Target | None
+    previous: dict[Place, Page]  # the pages of the last visit, the home page first
     robots: Target | None = None  # the robots.txt that must be read before the target
     scopes: list[Place] = field(default_factory=list)
-    queue: deque[tuple[str, str, Role]] = field(default_factory=deque)  # reference, base URL, role
-    calendars: list[str] = field(default_factory=list)  # links that come last
-    seen: set[Place] = field(default_factory=set)
+    frames: list[Target] = field(default_factory=list)
+    queue: deque[Target] = field(default_factory=deque)
+    deferred: deque[Target] = field(default_factory=deque)  # links that come last
+    seen: set[Place] = field(default_factory=set)  # queued or requested
     pages: list[Page] = field(default_factory=list)
-    previous: dict[Place, Page] = field(default_factory=dict)  # of the last visit
+    gone: set[Place] = field(default_factory=set)  # previous pages that the site has dropped or forbidden
     page_read: int = 0  # the page whose links are being queued
     links_read: int = 0  # how many of them have been
     targets: int = 0
     retries: int = 0  # of this target
     setbacks: int = 0  # all retries, and targets that timed out
-    cookies: dict[str, dict[str, str]] = field(default_factory=dict)
-
-    def squeeze(self, allowance: int) -> None:
-        """Compress the pages beyond so many bytes: thousands of visits wait at once, each with its pages."""
-        for page in (*self.pages, *self.previous.values()):
-            allowance -= page.row.size
-            if allowance < 0 and not isinstance(page.content, bytes):
-                page.content = pack_bundle([page.content])
+    failure: str = ""  # the latest temporary failure that has cost a page
+    cookies: list[tuple[str, str]] = field(default_factory=list)  # URL and Set-Cookie header
 
 
 @dataclass(slots=True)
 class Visit:
-    site_id: int  # 0 for a probe, which reads `url`, notes its mark and ends
+    site_id: int  # 0 for a probe, which requests `url` and ends
     url: str
     needs: str  # the URL to request next: the visit must be leased that host
+    wanted: int = 0  # pages
     first: bool = True
-    previous: SitePages | None = None
-    trail: Trail | None = None
-    rules: dict[str, str] = field(default_factory=dict)  # robots.txt, by origin
+    failures: int = 0  # earlier runs in a row that left the site failed or incomplete
+    previous: PackedPages | None = None
+    search: SearchState | None = None
+    rules: dict[str, Spooled] = field(default_factory=dict)  # robots.txt, by origin
     addresses: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by name; the first is in use
-    mark: Mark | None = None
-    last_answer: int | None = None  # its fingerprint
 
+    robots_answer: Answer | None = None
+    last_answer: Answer | None = None
     epoch: int = 0  # the number of outages before it began
-    losses: int = 0  # workers that have died with it
-    company: int | None = None  # for a suspect: how many visits may share its worker
-    crashes: int = 0  # workers that have died with it alone
+    isolation: Isolation = field(default_factory=Isolation)
+    crashes: int = 0  # workers that it has brought down alone
     skip: bool = False  # give up the next step, which has crashed
 
     outcome: Outcome | None = None
     detail: str = ""
-    harvest: SitePages | None = None  # None leaves the stored pages as they are
+    incomplete: bool = False  # a later run should try for the pages that it lacks
+    kept: list[Page] | None = None  # the pages to store, until `pack`
+    result: PackedPages | None = None  # None leaves the stored pages as they are
     host_failed: bool = False  # it ended before its host had served even a robots.txt
+    bug: str = ""  # the traceback of an error in odpkit itself
+
+    @property
+    def is_probe(self) -> bool:
+        return not self.site_id
 
     @property
     def address(self) -> str | None:
         name = name_of(self.needs)
         if name in self.addresses:
             return self.addresses[name][0]
-        return name if _LITERAL.match(name) else None
+        return name if is_address(name) else None
+
+    @property
+    def size(self) -> int:
+        """The bytes that it brings to a message."""
+        pages = (*self.search.pages, *self.search.previous.values()) if self.search else ()
+        bundles = (each.bundle for each in (self.previous, self.result) if each)
+        return sum(each.size for each in (*bundles, *self.rules.values(), *(page.body for page in pages)))
 
     def end(self, outcome: Outcome, detail: str = "") -> None:
         self.outcome, self.detail = outcome, detail[:300].encode(errors="replace").decode()
-        self.trail = self.previous = None
+        self.search = self.previous = None
+
+    def pack(self) -> None:
+        """Compress the pages of a visit that has ended."""
+        if self.kept is not None:
+            pages = SitePages.pack([(page.info, page.stored()) for page in self.kept])
+            self.kept, self.result = None, PackedPages.of(pages)

@@ -5,85 +5,79 @@ import gc
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from functools import cache, partial
 
-from ...common.errors import OdpkitError
 from ..http.dns import Resolver
-from ..messages import Order, Reply, Report
-from .lease_runner import Commons, Tenancy
+from ..messages import MESSAGE_BYTES, Order, Reply
+from .lease_runner import LeaseRunner, Shared
 
 _FORGET_AFTER = 600  # seconds without an order
-_PATIENCE = 120  # with our own troubles; a crawl that has never had an answer gives up after 3 s
 
 
-class Shift:
+class Worker:
     """One worker's part in one run."""
 
     def __init__(self, order: Order) -> None:
-        self.commons = Commons(order.settings, Resolver(order.settings))
-        self.running: set[asyncio.Task[None]] = set()
-        self.reports: list[Report] = []
-        self.idle = asyncio.Event()
-        self.deadline: asyncio.TimerHandle | None = None
-        self.last: tuple[int, asyncio.Task[Reply]] | None = None
-        self.error: BaseException | None = None
+        self.shared = Shared(order.settings, Resolver(order.settings))
+        self._running: set[asyncio.Task[None]] = set()
+        self._finished: deque[LeaseRunner] = deque()
+        self._idle = asyncio.Event()
+        self._deadline: asyncio.TimerHandle | None = None
+        self._last: tuple[int, asyncio.Task[Reply]] | None = None
+        self._error: BaseException | None = None
 
     async def exchange(self, order: Order) -> Reply:
-        if self.last is None or order.number > self.last[0]:
-            self.last = order.number, asyncio.create_task(self._exchange(order))
-        return await self.last[1]
+        if self._last is None or order.number > self._last[0]:
+            self._last = order.number, asyncio.create_task(self._exchange(order))
+        return await self._last[1]
 
     async def _exchange(self, order: Order) -> Reply:
-        loop, commons = asyncio.get_running_loop(), self.commons
-        if time.time() > commons.until:  # this machine slept, and its connections are dead
-            self._let_go()
-        commons.until = order.until
-        if self.deadline:
-            self.deadline.cancel()
-        self.deadline = loop.call_later(max(0, order.until - time.time()), self._let_go)
-        if order.all_clear:
-            commons.streaks.clear()
+        loop, shared = asyncio.get_running_loop(), self.shared
+        self._renew(order.until)
         for lease in order.leases:
-            tenancy = Tenancy(lease, commons)
-            task = asyncio.create_task(tenancy.run())
-            task.add_done_callback(partial(self._hand_back, tenancy))
-            self.running.add(task)
-        commons.tenants = max(1, len(self.running))
-        due = loop.time() + order.wait
-        if self.running:
-            self.idle.clear()
+            runner = LeaseRunner(lease, shared)
+            task = asyncio.create_task(runner.run())
+            task.add_done_callback(partial(self._finish, runner))
+            self._running.add(task)
+        due = loop.time() + (0 if self._finished else order.wait)
+        if self._running:
+            self._idle.clear()
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(due):
-                    await self.idle.wait()
-        self._raise_trouble()
-        reports, self.reports = self.reports, []
-        lag = loop.time() - due
-        return Reply(reports, len(self.running), time.time(), _room(), lag, commons.streaks.alarm())
+                    await self._idle.wait()
+        if self._error:
+            raise self._error
+        lag, reports, size = loop.time() - due, [], 0
+        while self._finished and size < MESSAGE_BYTES:
+            reports.append(self._finished.popleft().report())
+            size += reports[-1].visit.size
+        leases = len(self._running) + len(self._finished)
+        return Reply(reports, leases, time.time(), _room(), lag, shared.answers.take(), shared.trouble)
 
-    def _hand_back(self, tenancy: Tenancy, task: asyncio.Task[None]) -> None:
-        self.running.discard(task)
-        self.reports.append(tenancy.report())
+    def _renew(self, until: float) -> None:
+        if time.time() > self.shared.until:  # this machine slept, and its connections are dead
+            self._cancel_all()
+        self.shared.until = until
+        if self._deadline:
+            self._deadline.cancel()
+        self._deadline = asyncio.get_running_loop().call_later(max(0, until - time.time()), self._cancel_all)
+
+    def _finish(self, runner: LeaseRunner, task: asyncio.Task[None]) -> None:
+        self._running.discard(task)
+        self._finished.append(runner)
         if not task.cancelled():
-            self.error = self.error or task.exception()
-        if not self.running:
-            self.idle.set()
+            self._error = self._error or task.exception()
+        if not self._running:
+            self._idle.set()
 
-    def _let_go(self) -> None:
-        for task in self.running:
+    def _cancel_all(self) -> None:
+        for task in self._running:
             task.cancel()
 
-    def _raise_trouble(self) -> None:
-        if self.error:
-            raise self.error
-        if self.commons.trouble:
-            since, reason = self.commons.trouble
-            patience = self.commons.settings.patience
-            if time.time() - since > (patience or (_PATIENCE if self.commons.answered else 3)):
-                raise OdpkitError(f"The crawl has stopped because {reason}; put that right and run it again.")
 
-
-_shifts: dict[str, Shift] = {}
+_workers: dict[str, Worker] = {}  # by run
 
 
 def carry_out(order: Order) -> Reply:
@@ -91,13 +85,12 @@ def carry_out(order: Order) -> Reply:
 
 
 async def _carry_out(order: Order) -> Reply:
-    if order.shift not in _shifts:
-        for name in [
-            name for name, old in _shifts.items() if time.time() > old.commons.until + _FORGET_AFTER
-        ]:
-            await _shifts.pop(name).commons.resolver.close()
-        _shifts[order.shift] = Shift(order)
-    return await _shifts[order.shift].exchange(order)
+    if order.run not in _workers:
+        long_ago = time.time() - _FORGET_AFTER
+        for run in [run for run, worker in _workers.items() if worker.shared.until < long_ago]:
+            await _workers.pop(run).shared.resolver.close()
+        _workers[order.run] = Worker(order)
+    return await _workers[order.run].exchange(order)
 
 
 @cache
@@ -115,9 +108,9 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 @cache
 def _room() -> int:
-    """Raise the limit on open files as far as it goes; each visit needs one, and some are kept spare."""
+    """Raise the limit on open files as far as it goes; a visit needs two, for HTTP and HTTPS."""
     if sys.platform == "win32":
-        return 400  # select() takes 512 sockets
+        return 200  # select() takes 512 sockets
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -126,4 +119,4 @@ def _room() -> int:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
             soft = max(soft, wanted)
             break
-    return max(1, int(0.9 * soft) - 40)
+    return max(1, (int(0.9 * soft) - 40) // 2)

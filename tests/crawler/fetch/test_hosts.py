@@ -74,7 +74,7 @@ def test_the_gap_holds_between_runs(web, crawl):
 
 
 def test_robots_txt_is_read_again_when_old(web, crawl, monkeypatch):
-    monkeypatch.setattr(hosts, "KNOWLEDGE_LASTS", -1)
+    monkeypatch.setattr(hosts, "CACHE_SECONDS", -1)
     site = web.site({"/robots.txt": in_turn(reply(), "User-agent: *\nDisallow: /"), "*": any_page})
     assert list(outcomes(crawl(site.url + "/a", site.url + "/b")).values()) == ["done", "robots_denied"]
 

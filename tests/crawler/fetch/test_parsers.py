@@ -13,8 +13,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawler import host_of, listed_url
 from crawler.common.urls import host_key, web_url
-from crawler.fetch.http.cookies import cookies_for, keep_cookies
-from crawler.fetch.http.response import Response, inflate
+from crawler.fetch.http.decompression import decompress
+from crawler.fetch.http.response import Response
 from crawler.fetch.site import links, robots
 from crawler.fetch.site.scope import covers, place_of, scope_of
 
@@ -44,14 +44,14 @@ TAGS = [
     st.lists(st.sampled_from(TAGS)).map("".join).filter(lambda html: not re.search("<script>.*<!--", html))
 )
 def test_links_are_those_of_a_browser(html):
-    assert list(links.references(html)) == links_by_lexbor(html)
+    assert list(dict(links.find_links(html))) == links_by_lexbor(html)
 
 
 def test_links_of_real_pages_are_those_of_a_browser(shared_data):
     ours = theirs = both = 0
     with lzma.open(shared_data / "web" / "odp-html-2015.jsonl.xz") as lines:
         for html in (json.loads(line)["html"] for line in lines):
-            found, expected = set(links.references(html)), set(links_by_lexbor(html))
+            found, expected = set(dict(links.find_links(html))), set(links_by_lexbor(html))
             ours, theirs, both = ours + len(found), theirs + len(expected), both + len(found & expected)
     assert both >= 0.99 * max(ours, theirs)
 
@@ -60,7 +60,7 @@ def test_links_of_real_pages_are_those_of_a_browser(shared_data):
     made_of("<meta http-equiv=refresh content=", '"', "0", "9.", ";url=", "<frame src=", "<base href=", ">")
 )
 def test_any_markup_gives_valid_urls(html):
-    _, forward, frames = links.read_directives(html, "http://a.test/")
+    _, forward, frames, _ = links.read_directives(html, "http://a.test/")
     assert all(web_url(url) == url for url in (*frames, forward or "http://a.test/"))
 
 
@@ -114,17 +114,14 @@ def test_urls_as_people_type_them():
 @given(st.lists(st.binary(max_size=6000), min_size=1, max_size=3), st.integers(0, 200), st.integers(0, 99))
 def test_inflating_gives_a_beginning_and_says_if_it_is_all(members, limit, lost):
     whole, packed = b"".join(members), b"".join(map(gzip.compress, members))
-    assert inflate(packed + b"\0junk", "gzip", limit) == (whole[:limit], len(whole) <= limit)
-    assert whole.startswith(inflate(packed[: max(2, len(packed) - lost)], "gzip", 10**6)[0])
+    assert decompress(packed + b"\0junk", "gzip", limit) == (whole[:limit], len(whole) <= limit)
+    assert whole.startswith(decompress(packed[: max(2, len(packed) - lost)], "gzip", 10**6)[0])
 
 
 @given(made_of("1", "9" * 400, "Wed, ", "21 Oct ", "2015 ", "07:28:00 ", "GMT", "a=", ";", "domain=", "\n"))
 def test_any_header_is_harmless(value):
     response = Response("http://a.test/", 503, {"retry-after": value, "date": value}, b"", False)
     assert (response.retry_after or 0) >= 0
-    keep_cookies(jar := {}, response.url, value)
-    assert cookies_for(jar, response.url).isprintable()
-    assert not cookies_for(jar, "http://b.test/")
 
 
 @given(made_of("User-agent:", "*", "odpkit", "\n", "\r", "Disallow:", "Crawl-delay:", "/", "$", "%", "nan"))

@@ -42,7 +42,7 @@ def test_a_revisit_never_erases_good_pages(web, crawl):
         ({"/": PARKED}, "parked"),
         ({"/": CHALLENGE}, "challenge"),
         ({"/": reply("", 404)}, "not_found"),
-        ({"/": reply("")}, "not_html"),
+        ({"/": reply("")}, "server_error"),
         ({"/": reply("", 503, retry_after=9999)}, "rate_limited"),
         ({"/": redirect(lot.url)}, "robots_denied"),
         ({"/": then_close(reply(page("other"))[:-20])}, "done"),

@@ -11,8 +11,7 @@ import psutil
 import pytest
 
 import crawler
-from crawler.fetch.driver import outages
-from crawler.fetch.driver import worker_handle as crew
+from crawler.fetch.driver import circuit_breaker, worker_handle
 from tests import faults
 from tests.web import make_kb, outcomes, page, redirect, small_site, stored, then_close, wait_until
 
@@ -39,7 +38,7 @@ def sites_with_a_switch(web, count):
 
 @pytest.mark.parametrize("trouble", ["resolver", "network", "portal", "redirecting portal"])
 def test_an_outage_pauses_the_crawl_and_marks_nothing(web, crawl, caplog, monkeypatch, trouble):
-    monkeypatch.setattr(outages, "_PROBE_EVERY", 0.1)
+    monkeypatch.setattr(circuit_breaker, "_PROBE_EVERY", 0.1)
     sites, switch = sites_with_a_switch(web, 40)
     portal = web.site({"*": page("Log in")})
     answers = {
@@ -112,8 +111,8 @@ def test_a_sleep_is_no_timeout(web, tmp_path):
 
 @pytest.mark.parametrize("poison", ["CRASH", "HANG"])
 def test_a_page_that_kills_its_worker_is_lost_alone(web, crawl, monkeypatch, poison):
-    monkeypatch.setattr(crew, "exchange", faults.fragile_parser)
-    monkeypatch.setattr(crew, "HANG", 1.5 if poison == "HANG" else crew.HANG)
+    monkeypatch.setattr(worker_handle, "exchange", faults.fragile_parser)
+    monkeypatch.setattr(worker_handle, "HANG", 1.5 if poison == "HANG" else worker_handle.HANG)
     sites, _ = sites_with_a_switch(web, 5)
     bad = web.site({**small_site("bad"), "/1.html": page(poison)})
     kb = crawl(*sites, bad, executor=None)
@@ -124,7 +123,7 @@ def test_a_page_that_kills_its_worker_is_lost_alone(web, crawl, monkeypatch, poi
 
 
 def test_a_task_that_runs_twice_changes_nothing(web, crawl, monkeypatch):
-    monkeypatch.setattr(crew, "exchange", faults.delivered_twice)
+    monkeypatch.setattr(worker_handle, "exchange", faults.delivered_twice)
     sites, _ = sites_with_a_switch(web, 5)
     assert_whole(crawl(*sites), sites)
     assert all(len(site.log) == 4 for site in sites)
