@@ -28,6 +28,7 @@ def _catalog_rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Sites", ", ".join(f"{count:,} {outcome}" for outcome, count in status["sites"].items())
     yield "Pages", f"{status['pages']:,}"
     yield "Database", f"{status['bytes'] / 1e6:,.1f} MB"
+    yield from _crawl_rows(status)
     if (rest := status["forecast"]) and status["sites"]["pending"]:
         yield "To go", f"about {timedelta(seconds=rest['seconds'])} and {rest['bytes'] / 1e6:,.1f} MB"
 
@@ -40,3 +41,20 @@ def _index_rows(index: dict[str, Any] | None) -> Iterator[tuple[str, str]]:
     yield "Index", f"{index['concepts']:,} concepts, {index['terms']:,} terms, {state}"
     chosen = {name: value for name, value in index.get("options", {}).items() if value not in (None, [], ())}
     yield "Index options", ", ".join(f"{name} {value}" for name, value in chosen.items())
+
+
+def _crawl_rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    run = status["crawl"]
+    if status["incomplete"]:
+        yield "Incomplete", f"{status['incomplete']:,} of the done sites lack pages that failed"
+    if run["state"] != "none":
+        pace = f", {run['sites_per_minute']:,.0f} a minute" if run["sites_per_minute"] else ""
+        yield "Crawl", f"{run['state']}: {run['visited']:,} of {run['planned']:,} sites{pace}"
+    options = ", ".join(f"{name} {value}" for name, value in status["crawl_options"].items())
+    notes = {
+        "Crawl options": options,
+        "Problem": run["problem"],
+        "Warning": run["warning"],
+        "Next": run["next"],
+    }
+    yield from ((name, text) for name, text in notes.items() if text)
