@@ -45,7 +45,7 @@ def list_items(cell: str) -> list[str] | None:
         return None
     with suppress(ValueError, RecursionError):
         if isinstance(items := json.loads(cell), list):
-            return [label for item in items for label in as_labels([item])]
+            return [item if isinstance(item, str) else "".join(as_labels([item])) for item in items]
     inside = _NUMPY_SCALAR.sub(r"\1", found[found.lastindex or 0])
     if re.fullmatch(r"(?:[\s,]|None|nan)*", _ITEM.sub("", inside)) and not re.fullmatch(r"\(\d+\)", cell):
         with suppress(ValueError, SyntaxError):
@@ -56,8 +56,8 @@ def list_items(cell: str) -> list[str] | None:
 
 def is_indicator(items: Sequence[object]) -> bool:
     """Whether a list is a row of flags, one for each label. A list of label numbers repeats none."""
-    flags = [str(item).lower() for item in items]
-    return set(flags) <= _FLAGS and len(set(flags)) < len(flags)
+    flags = {str(item).lower() for item in items}
+    return flags <= _FLAGS and len(flags) < len(items)
 
 
 def check_no_indicators(corpus: Corpus) -> None:

@@ -1,6 +1,7 @@
 """Documents from the rows of a table, whether it is a file or a data frame."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -15,6 +16,7 @@ from .settings import CorpusSettings
 log = logging.getLogger(__name__)
 
 _CHECKED_ROWS = 20  # in JSON Lines, the first row need not have every key
+_FLAG = re.compile(r"\b(?:[01]|true|false)\b", re.IGNORECASE)
 _CURE = "name its columns with --text-column and --label-column"
 
 
@@ -78,7 +80,7 @@ def row_documents(
         if labelled and not cell and column != "labels":
             unlabelled.append(f"{row.file}, {row.unit} {row.line}")
             continue
-        if labelled and is_indicator(list_items(cell) or ()):
+        if labelled and _FLAG.search(cell) and is_indicator(list_items(cell) or ()):
             raise row.error(INDICATOR_ADVICE)
         yield Document(
             _joined(row, columns.texts) or _joined(row, fallback),

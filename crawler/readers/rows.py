@@ -1,13 +1,15 @@
 """The rows that every kind of table is read into, and how a header is told from the rows around it."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..common.errors import InputError
 from .encoding import tidy
 
 HEADER_WITHIN = 30  # lines
+_as_json = json.JSONEncoder(default=str).encode
 
 
 class Row(NamedTuple):
@@ -22,7 +24,8 @@ class Row(NamedTuple):
         return InputError(f"{self.file}, {self.unit} {self.line}: {message}")
 
 
-def column_key(name: object) -> str:
+@lru_cache(1024, typed=True)
+def column_key(name: Hashable) -> str:
     return tidy(str(name)).casefold()
 
 
@@ -43,13 +46,12 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, list | tuple | set | frozenset):
-        items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
-        return json.dumps(
-            [item if isinstance(item, list | dict) else cell_text(item) for item in items], default=str
-        )
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if isinstance(value, (list, tuple)):
+        return _as_json([item if isinstance(item, (str, list, dict)) else cell_text(item) for item in value])
     if isinstance(value, dict | bool):
-        return json.dumps(value, default=str)
+        return _as_json(value)
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     return "" if text in ("None", "nan", "<NA>", "NaT") else text
 
@@ -72,7 +74,7 @@ def find_header(top: Sequence[Sequence[str]], known: Collection[str]) -> int | N
     return best
 
 
-def check_distinct(names: Iterable[object], known: Collection[str], where: str) -> None:
+def check_distinct(names: Iterable[Hashable], known: Collection[str], where: str) -> None:
     keys = [column_key(name) for name in names]
     for key in known:
         if keys.count(key) > 1:

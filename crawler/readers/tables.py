@@ -22,6 +22,8 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TEXT_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES)
 TABLE_SUFFIXES = (*TEXT_TABLE_SUFFIXES, ".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SEPARATORS = "\t,;|"
+# A stray NUL harms no table, and UTF-16 has many; but with other control bytes it shows a binary file.
+_BINARY = re.compile(rb"(?!\xff\xfe|\xfe\xff)(?=.*\0).*(?:[\1-\7\x0e-\x19]|\0\0)", re.DOTALL)
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
@@ -57,10 +59,8 @@ def read_table(
 def _text_rows(
     file: Member, known: Collection[str], settings: TableSettings, plain: str | None, cure: str
 ) -> Iterator[Row]:
-    if b"\0" in file.head[:200] and not (
-        settings.encoding or file.head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    ):
-        _check_text(file)
+    if not settings.encoding and _BINARY.match(file.head, 0, 200):
+        raise _not_text(file)
     lines = file.lines(settings.encoding)
     only_arrived = file.live and (plain or file.head.startswith(b"{"))
     top = list(
@@ -89,12 +89,6 @@ def _text_rows(
     if plain or not start:
         return (Row({plain: tidy(line)}, file.where, n) for n, line in numbered if plain)
     raise no_header(file.where, known, start.splitlines()[0], cure)
-
-
-def _check_text(file: Member) -> None:
-    """A stray NUL does no harm to a table, but among other control bytes it shows a binary file."""
-    if re.search(rb"[\1-\7\x0e-\x19]|\0\0", file.head[:200]):
-        raise _not_text(file)
 
 
 def _not_text(file: Member) -> InputError:

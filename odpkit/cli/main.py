@@ -10,7 +10,7 @@ import click
 
 from crawler import OdpkitError
 
-from .output import PrintableFormatter, printable
+from .output import printable, set_up_streams
 
 COMMANDS = {
     "demo": "demo",
@@ -66,8 +66,6 @@ def main() -> None:
     os.environ.setdefault(
         "OPENBLAS_THREAD_TIMEOUT", "4"
     )  # or its idle threads spin on the cores that we need
-    handler = logging.StreamHandler()
-    handler.setFormatter(PrintableFormatter())
-    logging.basicConfig(handlers=[handler])
+    set_up_streams()
     for package in ("crawler", "indexer", "classify", "odpkit"):
         logging.getLogger(package).setLevel(logging.INFO)

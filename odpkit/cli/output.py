@@ -4,6 +4,7 @@ Topics, ids and labels come from users' files and from the web. Here they are ke
 terminal's escape sequences or a spreadsheet's formulas.
 """
 
+import io
 import logging
 import re
 import sys
@@ -23,11 +24,20 @@ def printable(text: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
-class PrintableFormatter(logging.Formatter):
+class _PrintableFormatter(logging.Formatter):
     """Formats log messages, which quote users' files."""
 
     def format(self, record: logging.LogRecord) -> str:
         return printable(super().format(record))
+
+
+def set_up_streams() -> None:
+    """Log to standard error, and spell out what the encoding of standard output cannot hold."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PrintableFormatter())
+    logging.basicConfig(handlers=[handler])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def print_line(text: object = "", err: bool = False) -> None:

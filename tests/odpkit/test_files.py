@@ -159,8 +159,9 @@ def test_labels_and_ids_stay_text_in_terminals_and_spreadsheets(odpkit, model):
 
 
 def test_topics_and_messages_stay_text(odpkit, kb, tmp_path):
-    row = json.dumps({"id": "\x1b]0;b\x07", "text": "ore"})
-    assert odpkit("concepts", kb, "-", input=row).stdout.startswith("\\x1b]0;b\\x07\n")
+    row = json.dumps({"id": "\x1b]0;b\x07語", "text": "ore"})
+    printed = odpkit("concepts", kb, "-", input=row, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
+    assert printed.startswith("\\x1b]0;b\\x07\\u8a9e\n")
     (tmp_path / "t.csv").write_text("text,\x1b]0;b\x07\na,b\n")
     assert "\\x1b]0;b\\x07" in odpkit("evaluate", tmp_path / "t.csv", fails=True).stderr
 
