@@ -1,5 +1,6 @@
 """What the reader of a catalog format is given, and the entries that it yields."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,8 @@ class Reading:
 
     path: Path  # the source as the user gave it: a file, a folder or an archive
     settings: ImportSettings
+    language: str | None = None  # the knowledge base's, if one has been given
+    identified_topics: Callable[[], Mapping[str, str]] = dict  # the path for each identifier so far
 
 
 class Listing(NamedTuple):
@@ -31,6 +34,13 @@ class Topic(NamedTuple):
     """A topic that a source declares, with or without listings."""
 
     path: str
+    identifier: str = ""  # the URI or id that the source gives it
 
 
-Entry = Listing | Topic
+class Language(NamedTuple):
+    """The language that a source says it is in. A new knowledge base takes it."""
+
+    code: str
+
+
+Entry = Listing | Topic | Language

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..common.errors import InputError, StorageError
+from ..common.languages import LANGUAGES
 from ..store.sources import (
     Changes,
     add_source,
@@ -22,7 +23,7 @@ from ..store.store import Store
 from .editions import new_name, older_edition, same_source
 from .entries import Reading
 from .settings import ImportSettings
-from .staging import stage
+from .staging import stage_all
 
 
 @dataclass(frozen=True)
@@ -46,22 +47,34 @@ class ImportReport:
 def import_catalog(
     kb: str | os.PathLike[str], *sources: str | os.PathLike[str], **options: Any
 ) -> ImportReport:
-    """Import DMOZ dumps, Curlie's archive, tables, lists of URLs or folders; see `ImportSettings`."""
+    """Import catalogs, in any of the formats that `odpkit import` reads; see `ImportSettings`."""
     settings = ImportSettings.of(**options)
     _check(Path(kb), sources, settings)
     with _opened(Path(kb)) as store:
         staging = Staging(store)
-        batch = [stage(staging, Reading(Path(source), settings)) for source in sources]
+        language = settings.language or store.recall("language")
+        readings = (
+            Reading(Path(source), settings, language, staging.identified_topics) for source in sources
+        )
+        batch = stage_all(staging, readings)
         with store.transaction():
+            if not (language or imported_sources(store)):
+                language = _declared_language(batch)
             reports = _merge_all(store, staging, batch, settings)
             if any(each.outcome == "replaced" for each in reports):
                 clear_unused(store)
-            new_language = settings.language not in (None, store.recall("language", "en"))
+            new_language = language not in (None, store.recall("language"))
             if new_language:
-                store.remember("language", settings.language)
+                store.remember("language", language)
             if new_language or any(each.outcome != "unchanged" for each in reports):
                 store.mark_changed()
         return ImportReport(reports, *catalog_totals(store))
+
+
+def _declared_language(batch: list[StagedSource]) -> str | None:
+    """The language that the sources say they are in. English is left open, for the text to overrule."""
+    declared = {each.language for each in batch} - {""}
+    return declared.pop() if len(declared) == 1 and declared <= set(LANGUAGES) - {"en"} else None
 
 
 def _check(kb: Path, sources: Sequence[str | os.PathLike[str]], settings: ImportSettings) -> None:

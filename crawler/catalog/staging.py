@@ -1,5 +1,6 @@
 """Reads a source into the store's staging tables, and computes the digest that identifies its content."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from tqdm import tqdm
@@ -10,23 +11,34 @@ from ..common.errors import InputError
 from ..common.urls import host_of, listed_url
 from ..readers.encoding import tidy
 from ..store.staging import ListingRow, StagedSource, Staging
-from .entries import Entry, Listing, Reading, Topic
+from .entries import Entry, Language, Listing, Reading, Topic
 from .formats.registry import read_source
 
 _BATCH_CHARACTERS = 100_000  # parsing, hashing and inserting in batches is faster than row by row
 
 
-def stage(staging: Staging, reading: Reading) -> StagedSource:
-    path: Path = reading.path
-    found, entries = read_source(reading)
+def stage_all(staging: Staging, readings: Iterable[Reading]) -> list[StagedSource]:
+    """Stage each source. Documents come last, since they need the identifiers of the others."""
+    staged, waiting = [], []
+    for reading in readings:
+        found, entries = read_source(reading)
+        if found.kind == "documents":
+            waiting.append((reading.path, found.kind, entries))
+        else:
+            staged.append(_stage(staging, reading.path, found.kind, entries))
+    return staged + [_stage(staging, *each) for each in waiting]
+
+
+def _stage(staging: Staging, path: Path, kind: str, entries: Iterable[Entry]) -> StagedSource:
     before = staging.next_ids()
-    digest = 0
+    digest, language = 0, ""
     bar = tqdm(desc=path.name, unit=" listings", unit_scale=True, disable=None, leave=False)
     with staging.writing(), bar:
         for batch in batches_by_size(entries, _size, _BATCH_CHARACTERS):
             some_topics = [each for each in batch if isinstance(each, Topic)]
             rows, part = _rows([each for each in batch if isinstance(each, Listing)])
-            digest += part + sum(xxh3_64_intdigest(topic.path.encode()) for topic in some_topics)
+            digest += part + sum(xxh3_64_intdigest("".join(topic).encode()) for topic in some_topics)
+            language = next((each.code for each in batch if isinstance(each, Language)), language)
             staging.add(some_topics, rows)
             bar.update(len(rows))
     listings, topics = map(range, before, staging.next_ids())
@@ -35,7 +47,7 @@ def stage(staging: Staging, reading: Reading) -> StagedSource:
     lasting = path.is_file() or path.is_dir()
     location = tidy(str(path.resolve())) if lasting else ""
     file_name = tidy(path.absolute().name) if lasting else "stdin"
-    return StagedSource(location, file_name, found.kind, f"{digest % (1 << 64):016x}", listings, topics)
+    return StagedSource(location, file_name, kind, f"{digest % (1 << 64):016x}", language, listings, topics)
 
 
 def _size(entry: Entry) -> int:

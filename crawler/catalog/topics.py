@@ -1,5 +1,6 @@
 """Topic paths: how users type them, and which branches of the Open Directory are worth keeping."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
@@ -64,8 +65,25 @@ WORLD_BRANCHES = {
 def rooted(segments: Iterable[str]) -> str:
     """The path of these topic names under the one root, which they may or may not begin with."""
     names = list(filter(None, map(" ".join, map(str.split, segments))))
-    path = "/".join([ROOT, *(names[1:] if names and names[0].title() == ROOT else names)])
-    if len(names) > MAX_DEPTH or len(path) > MAX_PATH_LENGTH:
+    return _checked("/".join([ROOT, *(names[1:] if names and names[0].title() == ROOT else names)]))
+
+
+def topic_name(label: str) -> str:
+    """A label as one level of a path. A slash in it is kept as U+2215."""
+    return " ".join(tidy(label).split()).replace("/", "\N{DIVISION SLASH}")
+
+
+def child_path(parent: str, name: str) -> str:
+    return _checked(f"{parent}/{name}") if name else parent
+
+
+def topic_of_url(url: str) -> str:
+    """A site with no topic is a topic of its own: Top/example.org/docs."""
+    return rooted(re.sub(r"^(\w+://)?([^/@]*@)?(www\.)?|[?#].*", "", url).split("/"))
+
+
+def _checked(path: str) -> str:
+    if path.count("/") > MAX_DEPTH or len(path) > MAX_PATH_LENGTH:
         raise InputError(
             f"The topic {path[:60]!r}... is past the limit of {MAX_DEPTH} levels "
             f"and {MAX_PATH_LENGTH} characters; shorten it."

@@ -20,7 +20,7 @@ def delimited_rows(
 ) -> Iterator[Row]:
     """A blank line is no row, unless the table has one column and more rows follow."""
     keys = [column_key(name) for name in names]
-    while len(keys) > 1 and not keys[-1]:
+    while len(keys) > 1 and not keys[-1] and separator != "\t":  # a cell there may be a stray comma's
         keys.pop()
     width, ragged, blanks = len(keys), False, 0
     for number, cells, ended in _records(lines, where, separator, width):

@@ -25,6 +25,7 @@ _SITE_CONTENT = """
     SELECT sites.id, content_hash, url, data
     FROM json_each(?) CROSS JOIN sites ON sites.id = value JOIN bundles ON site_id = sites.id
     WHERE content_hash IS NOT NULL"""
+_IDENTIFIERS = "SELECT path, identifier FROM identifiers JOIN topics ON id = topic_id ORDER BY source_id DESC"
 Ids = Sequence[int] | NDArray[np.int64]
 _HASHED = [("id", "i8"), ("content_hash", "i8")]
 
@@ -36,6 +37,7 @@ class Snapshot(NamedTuple):
     topics: dict[int, str]  # the path for each id
     listings: NDArray[Any]  # id, content_hash, site (or 0), topic, picked, and odp: from DMOZ or Curlie
     sites: NDArray[Any]  # id and content_hash, of those that have pages
+    identifiers: dict[str, str]  # the URI or id for each path that has one
 
 
 def read_snapshot(store: Store) -> Snapshot:
@@ -44,7 +46,8 @@ def read_snapshot(store: Store) -> Snapshot:
     with db:
         columns = [*_HASHED, ("site", "i8"), ("topic", "i4"), ("picked", "?"), ("odp", "?")]
         listings = np.fromiter(db.execute(_LISTINGS), columns)
-        return Snapshot(store.revision, topic_paths(store), listings, sites_with_pages(store))
+        identifiers = dict(db.execute(_IDENTIFIERS))
+        return Snapshot(store.revision, topic_paths(store), listings, sites_with_pages(store), identifiers)
 
 
 def topic_paths(store: Store) -> dict[int, str]:

@@ -39,7 +39,7 @@ def imported_sources(store: Store) -> list[ImportedSource]:
 
 def catalog_totals(store: Store) -> list[int]:
     """The numbers of topics, listings and sites."""
-    return [store.db[table].count for table in ("topics", "listings", "sites")]
+    return [store.scalar(f"SELECT count(*) FROM {table}") for table in ("topics", "listings", "sites")]
 
 
 def record_source(store: Store, staged: StagedSource, name: str, source_id: int | None) -> int:
@@ -53,7 +53,8 @@ def record_source(store: Store, staged: StagedSource, name: str, source_id: int 
         "listings": len(staged.listings),
         "imported_at": datetime.now(UTC).isoformat(timespec="seconds"),
     }
-    store.db.table("sources").insert(row, replace=True)
+    values = ", ".join(f":{column}" for column in row)
+    store.connection.execute(f"REPLACE INTO sources ({', '.join(row)}) VALUES ({values})", row)
     return int(store.scalar("SELECT id FROM sources WHERE name = ?", name))
 
 
@@ -96,6 +97,10 @@ def _insert(store: Store, source_id: int, condition: str) -> None:
         f"INSERT INTO texts SELECT id + {shift}, text, is_html FROM incoming WHERE {condition} AND text != ''"
     )
     run(f"INSERT OR IGNORE INTO declared_topics SELECT {source_id}, topic_id FROM incoming_topics")
+    run(f"""
+        INSERT OR IGNORE INTO identifiers
+        SELECT {source_id}, identifier, topic_id FROM incoming_topics WHERE identifier != ''
+    """)
 
 
 def replace_source(store: Store, source_id: int) -> Changes:
@@ -118,8 +123,21 @@ def replace_source(store: Store, source_id: int) -> Changes:
     run(f"DELETE FROM texts WHERE listing_id IN (SELECT -value {ids})")
     run(f"DELETE FROM listings WHERE id IN (SELECT -value {ids})")
     run(f"DELETE FROM declared_topics WHERE source_id = {source_id}")
+    _move_documents(store, source_id)
+    run(f"DELETE FROM identifiers WHERE source_id = {source_id}")
     _insert(store, source_id, f"id IN (SELECT value {ids} WHERE value > 0)")
     return changes
+
+
+def _move_documents(store: Store, source_id: int) -> None:
+    """Documents that were filed by identifier follow a concept that the new edition moves or renames."""
+    store.connection.execute(f"""
+        UPDATE listings SET topic_id = new.topic_id
+        FROM incoming_topics AS new CROSS JOIN identifiers AS old USING (identifier)
+        WHERE old.source_id = {source_id} AND old.topic_id != new.topic_id
+        AND listings.topic_id = old.topic_id
+        AND listings.source_id IN (SELECT id FROM sources WHERE kind = 'documents')
+    """)
 
 
 def _count_changes(store: Store) -> Changes:

@@ -18,6 +18,7 @@ class StagedSource:
     file_name: str
     kind: str
     digest: str  # of its listings and topics, so the same in any order, format or compression
+    language: str  # that it says it is in, or ""
     listings: range
     topics: range
 
@@ -31,7 +32,7 @@ class Staging:
             PRAGMA cache_size = -80000;
             PRAGMA threads = 1;
             PRAGMA temp.page_size = 32768;
-            CREATE TEMP TABLE staged_topics (id INTEGER PRIMARY KEY, path TEXT);
+            CREATE TEMP TABLE staged_topics (id INTEGER PRIMARY KEY, path TEXT, identifier TEXT);
             CREATE TEMP TABLE staged_sites (id INTEGER PRIMARY KEY, site_id INTEGER);  -- of each listing
             CREATE TEMP TABLE staged_listings (
                 id INTEGER PRIMARY KEY, topic TEXT, url TEXT, host TEXT, priority INTEGER,
@@ -46,8 +47,8 @@ class Staging:
         with self._db:
             yield
 
-    def add(self, topics: Iterable[tuple[str]], listings: Iterable[ListingRow]) -> None:
-        self._db.executemany("INSERT INTO staged_topics VALUES (NULL, ?)", topics)
+    def add(self, topics: Iterable[tuple[str, str]], listings: Iterable[ListingRow]) -> None:
+        self._db.executemany("INSERT INTO staged_topics VALUES (NULL, ?, ?)", topics)
         self._db.executemany("INSERT INTO staged_listings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", listings)
 
     def next_ids(self) -> list[int]:
@@ -57,6 +58,15 @@ class Staging:
             for table in ("staged_listings", "staged_topics")
         ]
 
+    def identified_topics(self) -> dict[str, str]:
+        """The path for each identifier: of the staged sources, or else of those imported before."""
+        return dict(
+            self._db.execute("""
+                SELECT identifier, path FROM identifiers JOIN topics ON id = topic_id
+                UNION ALL SELECT identifier, path FROM staged_topics WHERE identifier != ''
+            """)
+        )
+
     def select(self, staged: StagedSource) -> None:
         """Make this the source that `sources` merges next.
 
@@ -64,8 +74,8 @@ class Staging:
         """
         run = self._db.execute
         listings, topics = (f"id >= {x.start} AND id < {x.stop}" for x in (staged.listings, staged.topics))
-        declared = f"SELECT path FROM staged_topics WHERE {topics}"
-        paths = run(f"SELECT topic FROM staged_listings WHERE {listings} UNION {declared}")
+        declared = f"FROM staged_topics WHERE {topics}"
+        paths = run(f"SELECT topic FROM staged_listings WHERE {listings} UNION SELECT path {declared}")
         self._db.executemany(
             """INSERT OR IGNORE INTO topics (path, parent_id)
             VALUES (?, (SELECT id FROM topics WHERE path = ?))""",
@@ -81,7 +91,8 @@ class Staging:
         run("DROP VIEW IF EXISTS incoming_topics")
         run(f"""
             CREATE TEMP VIEW incoming_topics AS
-            SELECT topics.id AS topic_id FROM ({declared}) CROSS JOIN topics USING (path)
+            SELECT topics.id AS topic_id, identifier
+            FROM (SELECT path, identifier {declared}) CROSS JOIN topics USING (path)
         """)
 
     def _add_sites(self, listings: str) -> None:

@@ -91,6 +91,9 @@ def _contents(documents: Documents, vectors: ConceptVectors, dims: int) -> dict[
         "postings.indices.npy": vectors.postings.indices,
         "postings.indptr.npy": vectors.postings.indptr,
     }
+    known = documents.snapshot.identifiers
+    if identifiers := {path: known[path] for path in documents.tree.concepts if path in known}:
+        contents["identifiers.json"] = identifiers
     if dims:
         contents["latent.npy"] = latent_vectors(vectors.postings, dims)
     return contents

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from ...common.errors import InputError
 from ...readers.archives import Member, members
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 _NAME = re.compile(r"rdf-(.+)-([cs])\.tsv")
 _SITE_COLUMNS = ("url", "title", "description", "category id")
-_CATEGORY_COLUMNS = ("category id", "path", "site count", "description", "latitude", "longitude")
+_CATEGORY_COLUMNS = ("category id", "path")  # and others, which vary and are not used
 MAX_BAD_SHARE = 0.001  # with more, the format has changed
 
 
@@ -31,14 +31,14 @@ def read(_: Iterable[Member], reading: Reading) -> Iterator[Entry]:
     parts = set()
     for part, file in _files(members(partner), "s"):
         parts.add(part)
-        for category, name, *_ in _rows(file, _CATEGORY_COLUMNS, lambda row: row[0]):
-            paths[category] = rooted(tidy(name).split("/"))
-            yield Topic(paths[category])
+        for row in _rows(file, _CATEGORY_COLUMNS):
+            paths[row[0]] = rooted(tidy(row[1]).split("/"))
+            yield Topic(paths[row[0]])
     for part, file in _files(members(source), "c"):
         if part not in parts:
             raise InputError(f"{file.where} has no rdf-{part}-s.tsv beside it; import the whole archive.")
         lost = 0
-        for url, title, description, category in _rows(file, _SITE_COLUMNS, lambda row: row[3]):
+        for url, title, description, category in _rows(file, _SITE_COLUMNS):
             if path := paths.get(category):
                 yield Listing(path, url, tidy(title), tidy(description))
             else:
@@ -53,14 +53,14 @@ def _files(files: Iterable[Member], kind: str) -> Iterator[tuple[str, Member]]:
             yield name[1], file
 
 
-def _rows(
-    file: Member, columns: tuple[str, ...], category: Callable[[list[str]], str]
-) -> Iterator[list[str]]:
+def _rows(file: Member, columns: tuple[str, ...]) -> Iterator[list[str]]:
     """The rows of a file, split at tabs alone, since Curlie quotes nothing."""
+    category = columns.index("category id")
     bad, first_bad, number, fits = 0, "", 0, True
     for number, line in enumerate(file.lines("utf-8", newline="\n", errors="replace"), 1):
         row = line.rstrip("\r\n").split("\t")
-        if fits := len(row) == len(columns) and category(row).isdecimal():
+        wide_enough = len(row) >= len(columns) if columns is _CATEGORY_COLUMNS else len(row) == len(columns)
+        if fits := wide_enough and row[category].isdecimal():
             yield row
         elif not (fits := row == [""]):
             bad += 1

@@ -17,4 +17,6 @@ def read(_: Iterable[Member], reading: Reading) -> Iterator[Entry]:
         return
     for each in folder.texts(folder.filed or folder.documents):
         topic = rooted(each.path.parent.parts or [each.path.stem])
-        yield Listing(topic, title=each.path.stem.replace("_", " "), text=each.text, is_html=each.is_html)
+        yield Listing(
+            topic, title=each.title or each.path.stem.replace("_", " "), text=each.text, is_html=each.is_html
+        )

@@ -1,37 +1,74 @@
 """The table of catalog formats. To add one, write its module in this folder and give it a row."""
 
+import logging
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from ...common.errors import InputError
 from ...readers.archives import Member, members
 from ..entries import Entry, Reading
-from . import curlie, dmoz, folders, tables
+from . import annif, bookmarks, curlie, dmoz, folders, mesh, skos, tables
+
+log = logging.getLogger(__name__)
+
+_NOTES = re.compile("readme|licen[cs]e|copying|changes|changelog", re.IGNORECASE)
 
 
 class CatalogFormat(NamedTuple):
-    """How to tell a format's files by their content, and how to read them."""
+    """How to tell a format's files by their content, and how to read them.
+
+    The kind is "odp" for the Open Directory, whose branches and small topics are pruned; "documents" for
+    texts that name their topics by identifier; and otherwise "own".
+    """
 
     name: str
     recognises: Callable[[Member], bool]
     read: Callable[[Iterable[Member], Reading], Iterator[Entry]]
-    kind: str = "own"  # "odp" for the Open Directory, whose branches and small topics are pruned
+    kind: str = "own"
 
 
 # The first row that recognises a file decides.
 FORMATS = (
     CatalogFormat("Curlie", curlie.recognises, curlie.read, "odp"),
+    CatalogFormat("SKOS", skos.recognises, skos.read),
     CatalogFormat("DMOZ", dmoz.recognises, dmoz.read, "odp"),
+    CatalogFormat("MeSH", mesh.recognises, mesh.read),
+    CatalogFormat("bookmarks", bookmarks.recognises, bookmarks.read),
+    CatalogFormat("Annif vocabulary", annif.recognises_vocabulary, annif.read_vocabulary),
+    CatalogFormat("Annif documents", annif.recognises_documents, annif.read_documents, "documents"),
     CatalogFormat("table", tables.recognises, tables.read),
 )
 FOLDER = CatalogFormat("folder", lambda _: False, folders.read)
 
 
 def read_source(reading: Reading) -> tuple[CatalogFormat, Iterator[Entry]]:
-    """The format of a file, folder or archive, and its entries, which are read as they are asked for."""
+    """The format of a file, folder or archive, and its entries, which are read as they are asked for.
+
+    A folder has the format of at least half of its files, so that one thesaurus or bookmark file among
+    many documents is only a document.
+    """
     files = members(reading.path)
+    counts: Counter[CatalogFormat] = Counter()
     for file in files:
-        if found := next((each for each in FORMATS if each.recognises(file)), None):
+        found = _format_of(file)
+        if file.alone or found.kind == "odp":
             # A lone file may be a pipe, which cannot be opened again; `files` keeps it open meanwhile.
             return found, found.read(filter(found.recognises, chain([file], files)), reading)
-    return FOLDER, FOLDER.read((), reading)
+        if found is not FOLDER or not _NOTES.search(file.path.name):
+            counts[found] += 1
+    others = counts.pop(FOLDER, 0)
+    if not counts or counts.total() < others:
+        return FOLDER, FOLDER.read((), reading)
+    found, *more = counts
+    if more:
+        raise InputError(f"{reading.path} mixes {found.name} and {more[0].name}; give its files one by one.")
+    if others:
+        log.warning("%s: left out %d file(s) that are not %s.", reading.path, others, found.name)
+    return found, found.read(filter(found.recognises, members(reading.path)), reading)
+
+
+def _format_of(file: Member) -> CatalogFormat:
+    return next((each for each in FORMATS if each.recognises(file)), FOLDER)

@@ -1,14 +1,16 @@
-"""Users' own catalogs: tables with a topic column, and lists of URLs."""
+"""Users' own catalogs: tables with a topic or a parent column, and lists of URLs."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from ...readers.archives import Member
 from ...readers.folders import looks_like_html
 from ...readers.rows import Row
 from ...readers.tables import read_table
 from ..entries import Entry, Listing, Reading
-from ..topics import rooted, topic_path
+from ..topics import topic_of_url, topic_path
+from . import parent_tables
 
 COLUMNS = ("topic", "url", "title", "description", "text", "priority")
 _URL = re.compile(r"[a-z]+://[^\s,;]+(/\S*)?|(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?]\S*)?", re.IGNORECASE)
@@ -22,7 +24,10 @@ def recognises(file: Member) -> bool:
 
 def read(files: Iterable[Member], reading: Reading) -> Iterator[Entry]:
     for file in files:
-        yield from _entries(read_table(file, COLUMNS, reading.settings, plain="line"))
+        rows = read_table(file, COLUMNS + parent_tables.COLUMNS, reading.settings, plain="line")
+        for first in islice(rows, 1):
+            columns, rows = parent_tables.columns_of(first), chain([first], rows)
+            yield from parent_tables.entries(rows, columns) if columns else _entries(rows)
 
 
 def _entries(rows: Iterable[Row]) -> Iterator[Entry]:
@@ -31,7 +36,7 @@ def _entries(rows: Iterable[Row]) -> Iterator[Entry]:
         if row.cells.keys() != {"line"}:
             yield _listing(row)
         elif _URL.fullmatch(line := row.cells["line"]):
-            yield Listing(_topic_of_url(line), line)
+            yield Listing(topic_of_url(line), line)
         elif line and not line.startswith("#"):
             raise row.error(
                 f"{line[:60]!r} is not a URL, nor a header with the columns topic and any of "
@@ -56,7 +61,7 @@ def _listing(row: Row) -> Listing:
             )
         if _priority(priority, row):
             raise row.error(f"{topic!r} has a priority and nothing else; remove the row if it is a total.")
-    path = topic_path(topic) if topic else _topic_of_url(url)
+    path = topic_path(topic) if topic else topic_of_url(url)
     return Listing(path, url, title, description, _priority(priority, row), text, looks_like_html(text))
 
 
@@ -71,8 +76,3 @@ def _priority(cell: str, row: Row) -> int:
     raise row.error(
         f"the priority {cell[:40]!r} is not a whole number; write 1 for a pick, or leave it empty."
     )
-
-
-def _topic_of_url(url: str) -> str:
-    """A site with no topic is a topic of its own: Top/example.org/docs."""
-    return rooted(re.sub(r"^(\w+://)?([^/@]*@)?(www\.)?|[?#].*", "", url).split("/"))

@@ -161,6 +161,12 @@ def test_curlie_packed_unpacked_or_in_part(curlie, tmp_path):
         ]
 
 
+@pytest.mark.parametrize("more", ["", "\t1\tA note", "\t1\tA note\t\t\tnew"])
+def test_two_columns_of_a_curlie_category_will_do(curlie, more):
+    (curlie / "rdf-Français-s.tsv").write_text(f"7\tWorld/Français{more}\n", "utf-8")
+    assert entries(curlie)[0].topic == "Top/World/Français"
+
+
 def test_a_changed_curlie_format_is_named(curlie):
     (curlie / "rdf-Français-c.tsv").write_text("http://a.test/\ttitle\t7\n")
     with pytest.raises(InputError, match=r"should have 4 columns .* line 1 has 3"):

@@ -173,7 +173,7 @@ def test_the_language_is_remembered(kb, tmp_path):
     import_catalog(kb, table(tmp_path / "b.csv", OTHER))
     with Store(kb) as store:
         assert store.recall("language") == "it"
-    with pytest.raises(InputError, match="choose from en, ar"):
+    with pytest.raises(InputError, match=r"cannot be 'klingon'; choose from .* en,"):
         import_catalog(kb, tmp_path / "a.csv", language="klingon")
 
 
