@@ -65,6 +65,8 @@ def read_path(
             if recognises(file):
                 return reader(rest, settings)
         _refuse(file, _NOT_TEXTS)
+        if str(file.path) == "idf.npy" and path.is_file():
+            raise InputError(f"{path} is a packed knowledge base, not texts; give it where a KB is taken.")
         if file.alone:
             choose_set(settings.label_set, ["all"], str(path))
             documents = (_read_file(each, settings, labelled, urls) for each in rest)

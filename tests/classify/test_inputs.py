@@ -295,6 +295,7 @@ NOT_TEXTS = {
     "urls.txt": ("# mine\nhttps://a.test/x?y=1,2\nwww.b.test\n", "odpkit categorize"),
     "urls.csv": ("url,rank\nhttps://a.test/,1\n", "odpkit categorize"),
     "content.rdf.u8": ('<?xml version="1.0"?>\n<RDF xmlns="x">', "odpkit import"),
+    "a.kb": (zipped({"concepts.json": "[]", "idf.npy": ""}), "packed knowledge base"),
     "a.pdf": ("%PDF-1.4\n1 0 obj\n", "PDF"),
     "a.docx": (zipped({"[Content_Types].xml": "<Types/>"}), "save it as CSV"),
     "a.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
