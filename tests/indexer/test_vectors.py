@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from crawler import InputError
 from indexer import CRITERIA, Analyzer, Index
-from indexer.build import reading
-from indexer.build import passes
+from indexer.build import passes, reading
 from tests.indexer.catalogs import build, load, store_site, vectors
 
 WORDS = "golf golfs tennis planet planets acid oven bread salt star river piano violin".split()  # noqa: SIM905
