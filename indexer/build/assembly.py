@@ -1,4 +1,4 @@
-"""The steps of a build, in order: prune, count what changed, compute the vectors, project them."""
+"""The steps of a build, in order: prune, count what changed, compute the vectors."""
 
 import logging
 from contextlib import closing
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from scipy.sparse import csr_array
 
 from crawler import Executor, InputError, Store, read_snapshot
 
@@ -16,7 +17,6 @@ from ..text.analyzer import Analyzer
 from .cache import CountCache, DamagedCacheError
 from .count import MAX_THREADS, refresh_counts
 from .documents import Documents
-from .latent import latent_vectors
 from .reading import count_parts
 from .settings import IndexSettings
 from .vectors import ConceptVectors, build_vectors
@@ -31,12 +31,13 @@ class Assembled(NamedTuple):
     facts: dict[str, Any]  # for the manifest
     revision: int
     analyzed: int
+    postings: csr_array
 
 
 def assemble(
     store: Store, settings: IndexSettings, analyzer: Analyzer, rules: object, executor: Executor
 ) -> Assembled:
-    """Compute all that an index holds. `rules` stands for whatever else decides a page's counts."""
+    """Compute all but the latent vectors. `rules` stands for all else that decides a page's counts."""
     documents = Documents.of(read_snapshot(store), settings)
     _check_concepts(documents, settings)
     recipe = orjson.dumps([analyzer.to_json(), rules, settings.noise_filter]).decode()
@@ -72,18 +73,18 @@ def assemble(
         "left_out": left_out,
         "stemmer_sample": [" ".join(sample), " ".join(analyzer.stem(sample))],
     }
-    return Assembled(
-        _contents(documents, vectors, settings.latent), facts, documents.snapshot.revision, analyzed
-    )
+    contents, revision = _contents(documents, vectors), documents.snapshot.revision
+    return Assembled(contents, facts, revision, analyzed, vectors.postings)
 
 
-def _contents(documents: Documents, vectors: ConceptVectors, dims: int) -> dict[str, Any]:
-    topics = documents.concept_of_topics()
-    contents = {
+def _contents(documents: Documents, vectors: ConceptVectors) -> dict[str, Any]:
+    topics, known = documents.concept_of_topics(), documents.snapshot.identifiers
+    return {
         "concepts.json": documents.tree.concepts,
         "parents.npy": np.array(documents.tree.parents, np.int32),
         "topics.json": list(topics),
         "topic_concepts.npy": np.fromiter(topics.values(), np.int32),
+        "identifiers.json": {path: known[path] for path in documents.tree.concepts if path in known},
         "terms.json": vectors.terms,
         "words.json": vectors.words,
         "idf.npy": vectors.idf,
@@ -91,12 +92,6 @@ def _contents(documents: Documents, vectors: ConceptVectors, dims: int) -> dict[
         "postings.indices.npy": vectors.postings.indices,
         "postings.indptr.npy": vectors.postings.indptr,
     }
-    known = documents.snapshot.identifiers
-    if identifiers := {path: known[path] for path in documents.tree.concepts if path in known}:
-        contents["identifiers.json"] = identifiers
-    if dims:
-        contents["latent.npy"] = latent_vectors(vectors.postings, dims)
-    return contents
 
 
 def _check_concepts(documents: Documents, settings: IndexSettings) -> None:

@@ -150,10 +150,11 @@ class CountCache:
     def left_out(self, keys: NDArray[np.int64]) -> dict[str, int]:
         """How many pages of these parts were left out, by reason."""
         sql = (
-            "SELECT json_extract(page.value, '$[1]') FROM parts, json_each(left_out) AS page"
-            " WHERE left_out IS NOT NULL AND parts.key IN (SELECT value FROM json_each(?))"
+            "SELECT parts.key, json_extract(page.value, '$[1]') FROM parts, json_each(left_out) AS page"
+            " WHERE left_out IS NOT NULL"
         )
-        return dict(sorted(Counter(reason for (reason,) in self._query(sql, _json(keys))).items()))
+        pages = np.fromiter(self._query(sql), [("key", "i8"), ("reason", "O")])
+        return dict(sorted(Counter(pages["reason"][np.isin(pages["key"], keys)]).items()))
 
     def close(self) -> None:
         self._db.close()

@@ -15,6 +15,7 @@ Dense = NDArray[np.float32]
 SPECTRUM_POWER = 0.75  # 1 would keep the matrix's own cosines; 0 would make all dimensions equal
 SPARE_DIMS = 20
 COLUMNS_AT_ONCE = 160
+ROWS_AT_ONCE = 10_000
 
 
 def latent_vectors(postings: sparse.csr_array, dims: int) -> Dense:
@@ -30,14 +31,19 @@ def latent_vectors(postings: sparse.csr_array, dims: int) -> Dense:
 
     terms, concepts = postings.shape
     dims = min(dims, terms, concepts)
-    start = np.random.default_rng(0).standard_normal((concepts, min(concepts, dims + SPARE_DIMS)), np.float32)
+    basis = np.random.default_rng(0).standard_normal((concepts, min(concepts, dims + SPARE_DIMS)), np.float32)
     with threadpool_limits(1):  # on a busy machine, BLAS's threads make these steps many times slower
-        basis = qr(_product(postings, start, back=True), mode="economic", overwrite_a=True)[0]
-        image = _product(postings, basis, back=True)  # ≈ V·S², up to a rotation
-        fourth_powers, turn = eigh(image.T.astype(np.float64) @ image)
+        basis = _product(postings, basis, back=True)
+        basis = qr(basis, mode="economic", overwrite_a=True)[0]
+        basis = _product(postings, basis, back=True)  # ≈ V·S², up to a rotation
+        blocks = (
+            basis[row : row + ROWS_AT_ONCE].astype(np.float64) for row in range(0, concepts, ROWS_AT_ONCE)
+        )
+        fourth_powers, turn = eigh(sum(block.T @ block for block in blocks))
     spectrum = fourth_powers[::-1][:dims].clip(fourth_powers[-1] * 1e-12 + 1e-30) ** 0.25
     turn = turn[:, ::-1][:, :dims] * spectrum ** (SPECTRUM_POWER - 3)
-    return _product(postings, image @ turn.astype(np.float32), back=False)
+    basis = basis @ turn.astype(np.float32)
+    return _product(postings, basis, back=False)
 
 
 def _product(postings: sparse.csr_array, basis: Dense, back: bool) -> Dense:

@@ -84,8 +84,11 @@ def build_index(
             unfinished.touch()
 
         from .assembly import assemble  # loads numba, which an index that is up to date has no use for
+        from .latent import latent_vectors
 
         built = assemble(store, settings, analyzer, recipe["rules"], executor)
+        if settings.latent:  # only now, when the memory of the other steps is free
+            built.contents["latent.npy"] = latent_vectors(built.postings, settings.latent)
         with publish(home) as folder:
             build_id = write_build(folder, INDEX, built.contents, built.facts | recipe)
             with store.transaction():

@@ -1,6 +1,5 @@
 """BuildVectors (Gabrilovich and Markovitch 2007, figure 1), in two passes over the cached counts."""
 
-from collections import ChainMap
 from collections.abc import Iterable
 from functools import partial, reduce
 from typing import NamedTuple
@@ -8,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from crawler import batches_by_size
 
 from ..kernels.entries import WORD_SHIFT, Chunk, amounts
 from ..kernels.frequencies import frequencies
@@ -22,8 +23,10 @@ from .settings import IndexSettings
 
 MIN_DOCUMENTS = 5
 LISTINGS_A_STEP = 250  # a small catalog's threshold starts at 1, and grows by 1 with each such number
+ENTRIES_A_STEP = 2_000_000
 
 Numbers = NDArray[np.int32]
+Rows = dict[int, tuple[Numbers, NDArray[np.float32]]]  # for each concept, its terms and their frequencies
 
 
 class ConceptVectors(NamedTuple):
@@ -57,20 +60,42 @@ def build_vectors(
     by_name = cache.stems.alphabetical(stems)
 
     select = partial(_select, documents, term_of, stem_df[stems], _positions(by_name, len(stems)), settings)
-    rows = ChainMap(*passes.run("Pooling", select))
-    columns, data = zip(*(rows[concept] for concept in range(len(documents.order))), strict=True)
-    starts = np.cumsum([0, *map(len, columns)])
-    starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
-    attributes = csr_array((np.concatenate(data), np.concatenate(columns), starts), (len(data), len(stems)))
-    del rows, columns, data
-    postings = ltc(attributes, idf(stem_df[stems[by_name]], n)).T.tocsr()
+    rows = {concept: row for lane in passes.run("Pooling", select) for concept, row in lane.items()}
+    used, postings = _invert(rows, idf(stem_df[stems[by_name]], n))
 
-    used = np.flatnonzero(np.diff(postings.indptr))
     stems = stems[by_name[used]]
     term_of = _positions(stems, len(stem_df))[stem_of]
     words = np.flatnonzero((term_of < len(stems)) & (occurrences > 0))
     readable = readable_words(term_of[words], occurrences[words], cache.words.tokens(words))
-    return ConceptVectors(cache.stems.tokens(stems), readable, idf(stem_df[stems], n), postings[used])
+    return ConceptVectors(cache.stems.tokens(stems), readable, idf(stem_df[stems], n), postings)
+
+
+def _invert(rows: Rows, idfs: NDArray[np.float32]) -> tuple[NDArray[np.intp], csr_array]:
+    """The terms that some concept has, and their postings with ltc weights. This empties `rows`.
+
+    It takes some concepts at a time, since SciPy would hold several copies of the whole matrix.
+    """
+    steps = list(batches_by_size(range(len(rows)), lambda concept: len(rows[concept][0]), ENTRIES_A_STEP))
+    sizes = np.zeros(len(idfs), np.int64)
+    for terms, _ in rows.values():
+        sizes[terms] += 1
+    starts = np.append(0, np.cumsum(sizes)).astype(np.int32 if sizes.sum() < 2**31 else np.int64)
+    weights, holders = np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32)
+    free, concepts = starts[:-1].copy(), len(rows)
+    for step in steps:
+        columns, data = zip(*map(rows.pop, step), strict=True)
+        arrays = (
+            np.concatenate(data),
+            np.concatenate(columns),
+            np.cumsum([0, *map(len, columns)], dtype=np.int32),
+        )
+        by_term = ltc(csr_array(arrays, (len(step), len(idfs))), idfs).tocsc()
+        added = np.diff(by_term.indptr)
+        places = np.repeat(free - by_term.indptr[:-1], added) + np.arange(by_term.nnz)
+        weights[places], holders[places] = by_term.data, by_term.indices + step[0]
+        free += added
+    used = np.flatnonzero(sizes)
+    return used, csr_array((weights, holders, np.append(starts[used], starts[-1])), (len(used), concepts))
 
 
 def _positions(chosen: NDArray[np.integer], size: int) -> Numbers:
@@ -88,7 +113,7 @@ def _select(
     settings: IndexSettings,
     concepts: list[int],
     chunks: Iterable[Chunk],
-) -> dict[int, tuple[Numbers, NDArray[np.float32]]]:
+) -> Rows:
     """For each concept, its attributes by their `rank` in the alphabet, and their weighted term frequency.
 
     Ties in the criterion go to the higher weighted term frequency, and then to the first stem.
