@@ -58,6 +58,8 @@ def with_scrapy(urls: list[str], work: Work) -> None:
 
     settings = {
         "ROBOTSTXT_OBEY": True,
+        "DOWNLOAD_VERIFY_CERTIFICATES": True,
+        "REACTOR_THREADPOOL_MAXSIZE": 20,
         "CONCURRENT_REQUESTS": 100,
         "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
         "DOWNLOAD_DELAY": 0,
@@ -82,7 +84,9 @@ def with_crawlee(urls: list[str], work: Work) -> None:
     async def handle(context) -> None:
         body = await context.http_response.read()
         links = work.take(
-            context.request.url, body, lambda: Selector(body=body, type="html").xpath("//a/@href").getall()
+            context.request.loaded_url,
+            body,
+            lambda: Selector(body=body, type="html").xpath("//a/@href").getall(),
         )
         if links:
             await context.add_requests(links, strategy="all")

@@ -1,5 +1,6 @@
-"""The crawler at scale: `python -m benchmarks.crawl_scale latency|memory|start|kills|pipeline`."""
+"""The crawler at scale: `python -m benchmarks.crawl_scale latency|memory|heavy|start|kills|pipeline`."""
 
+import base64
 import random
 import subprocess
 import sys
@@ -14,9 +15,9 @@ CRAWL = sys.executable, "-m", "odpkit", "crawl", "--allow-private"
 
 
 def latency(sites: int = 50_000) -> None:
-    """Default options, 200 ms an answer, and a fifth of the sites dead: half of those stall."""
+    """Default options, HTTPS, 200 ms an answer, and a fifth of the sites dead: half of those stall."""
     fates = 16 * ["alive"] + ["refused", "reset", "stall", "stall"]
-    with serve(latency=0.2) as web:
+    with serve(latency=0.2, https=sites) as web:
         urls = [web.url(number, fates[number % 20]) for number in range(sites)]
         run = odpkit("crawl", kb := web.knowledge_base("kb", urls), "--allow-private")
         status = crawler.crawl_status(kb)
@@ -39,6 +40,28 @@ def memory() -> None:
             run = odpkit("crawl", kb, "--allow-private", "--pages", 1)
             assert crawler.crawl_status(kb)["sites"]["done"] == sites
             report([(f"Peak memory with {sites:,} sites, MB", f"{run.peak_mb:.0f}", "flat, under 1,000")])
+
+
+def heavy(sites: int = 400, pages: int = 2, seconds: int = 10) -> None:
+    """Every site sends pages of 4 MB that hardly compress, each over several seconds, and over HTTPS."""
+    with serve(distinct=0, https=sites, rate=4 * 2**20 // seconds) as web:
+        paths = ["index.html", *(f"{number}.html" for number in range(1, pages))]
+        links = "".join(f'<a href="/{path}">more</a>' for path in paths)
+        for old in (web.folder / "PostgreSQL").iterdir():
+            old.unlink()
+        for path in paths:
+            text = base64.b64encode(random.randbytes(3 * 10**6)).decode()
+            (web.folder / "PostgreSQL" / path).write_text(f"<title>{path}</title>{links}<p>{text}")
+        kb = web.knowledge_base("kb", [web.url(number) for number in range(sites)])
+        run = odpkit("crawl", kb, "--allow-private")
+        status = crawler.crawl_status(kb)
+    report(
+        [
+            ("Pages, seconds", f"{status['pages']:,}, {run.seconds:.0f}", f"{sites * pages:,}"),
+            ("Sites left incomplete", status["incomplete"], ""),
+            ("Peak memory, MB", f"{run.peak_mb:.0f}", "under 1,000"),
+        ]
+    )
 
 
 def start(listings: int = 3_000_000) -> None:
@@ -91,7 +114,7 @@ def _contents(kb) -> dict:
 def kills(times: int = 50, sites: int = 2500) -> None:
     """kill -9 at a random moment in the first second of fetching, or for one kill in five, of starting up."""
     chance, committed = random.Random(0), {}
-    with serve(log=True, latency=0.01) as web:
+    with serve(log=True, latency=0.01, https=sites) as web:
         urls, log = [web.url(number) for number in range(sites)], web.folder / "requests"
         kb, unbroken = web.knowledge_base("kb", urls), web.knowledge_base("unbroken", urls)
         command = [*CRAWL, kb, "--delay", "0", "--concurrency", "8"]
@@ -127,7 +150,7 @@ def pipeline(sites: int = 500) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (latency, memory, start, kills, pipeline)}
+    benchmarks = {each.__name__: each for each in (latency, memory, heavy, start, kills, pipeline)}
     if len(sys.argv) < 2 or sys.argv[1] not in benchmarks:
         raise SystemExit(__doc__)
     benchmarks[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -1,4 +1,4 @@
-"""Pages a second for the whole `crawl` command, beside Scrapy and Crawlee: the median of three rounds."""
+"""Pages a second for the whole `crawl` command over HTTPS, beside Scrapy and Crawlee: the median round."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ import crawler
 from .harness import measure, odpkit, report
 from .loopback import serve
 
-TARGETS = {"scrapy": 8, "crawlee": 3}
+TARGETS = {"scrapy": 6, "crawlee": 3}
 
 
 def one_round(web, urls: list[str], number: int) -> dict:
@@ -29,13 +29,15 @@ def one_round(web, urls: list[str], number: int) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sites", type=int, default=2000)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    with serve(distinct=arguments.sites) as web:
+    with serve(distinct=arguments.sites, https=arguments.sites) as web:
         urls = [web.url(number) for number in range(arguments.sites)]
         (web.folder / "urls").write_text("\n".join(urls))
-        rounds = [one_round(web, urls, number) for number in range(3)]
+        rounds = [one_round(web, urls, number) for number in range(arguments.rounds)]
     runs = {
-        name: sorted((each[name] for each in rounds), key=lambda r: r[0].seconds)[1] for name in rounds[0]
+        name: sorted((each[name] for each in rounds), key=lambda r: r[0].seconds)[len(rounds) // 2]
+        for name in rounds[0]
     }
     rates = {name: pages / run.seconds for name, (run, pages) in runs.items()}
     rows = []

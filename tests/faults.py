@@ -55,3 +55,18 @@ def delivered_twice(order):
     tasks.exchange(order)
     time.sleep(0.01)
     return tasks.exchange(order)
+
+
+def buggy(order):
+    """A crawl task in whose worker a page that says BUG meets a mistake of ours."""
+    from crawler.fetch.site import links
+
+    links.may_hold_directives = lambda body: {}["oops"] if b"BUG" in body else False
+    return tasks.exchange(order)
+
+
+def little_memory(order):
+    from crawler.fetch import spool
+
+    spool.MEMORY_BYTES = 0
+    return tasks.exchange(order)

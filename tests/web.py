@@ -94,12 +94,15 @@ class NameServer(asyncio.DatagramProtocol):
     """Answers from `names`, which maps a name to its IPv4 address."""
 
     def __init__(self):
-        self.names, self.failing, self.address = {}, False, None
+        self.names, self.address, self.ttl = {}, None, 0
+        self.failing = self.silent = False
 
     def connection_made(self, transport):
         self.transport, self.address = transport, "{}:{}".format(*transport.get_extra_info("sockname"))
 
     def datagram_received(self, query, client):
+        if self.silent:
+            return
         labels, at = [], 12
         while query[at]:
             labels.append(query[at + 1 : at + 1 + query[at]].decode().lower())
@@ -108,18 +111,19 @@ class NameServer(asyncio.DatagramProtocol):
         code = 2 if self.failing else 0 if address else 3
         record = b""
         if code == 0 and query[at + 2] == 1:
-            record = b"\xc0\x0c" + struct.pack(">HHIH", 1, 1, 0, 4) + socket.inet_aton(address)
+            record = b"\xc0\x0c" + struct.pack(">HHIH", 1, 1, self.ttl, 4) + socket.inet_aton(address)
         header = query[:2] + struct.pack(">5H", 0x8180 | code, 1, bool(record), 0, 0)
         self.transport.sendto(header + query[12 : at + 5] + record, client)
 
 
 class Web:
-    def __init__(self):
+    def __init__(self, dns_port=0):
         self.loop, self.servers = asyncio.new_event_loop(), []
         self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
         self.thread.start()
         self.addresses = (f"127.77.{number // 250}.{number % 250 + 1}" for number in itertools.count())
-        transport, self.dns = self._run(self.loop.create_datagram_endpoint(NameServer, ("127.0.0.1", 0)))
+        endpoint = self.loop.create_datagram_endpoint(NameServer, ("127.0.0.1", dns_port))
+        transport, self.dns = self._run(endpoint)
         self.servers.append(transport)
 
     def _run(self, coroutine):

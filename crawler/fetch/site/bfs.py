@@ -121,11 +121,10 @@ class Walk:
         elif place not in map(place_of, moved.hops):
             strays = moved.role is Role.LINK and not any(covers(each, place) for each in state.scopes)
             if strays or place in state.seen:
-                state.gone.update(map(place_of, moved.hops if permanently else ()))
-                state.target = None
-                return
+                return self._give_up(gone=permanently)
             state.seen.add(place)
         state.target = moved
+        return None
 
     def _accept(self, page: Page, robots_header: str = "", refresh_header: str = "") -> None:
         state, target, found = self.state, self.target, links.Directives()
@@ -186,17 +185,21 @@ class Walk:
         if at_home or outcome is Outcome.RATE_LIMITED or state.setbacks >= 2 * MAX_SETBACKS:
             self.abandon(error)
             return 0
-        place = place_of((*self.target.hops, self.target.url)[0])
         if outcome in TEMPORARY:
             state.failure = f"incomplete: {outcome}, {error.detail}"
             self.visit.incomplete = True
-        if outcome in _DROPPED:
+        self._give_up(gone=outcome in _DROPPED)
+        return 0
+
+    def _give_up(self, gone: bool) -> None:
+        """Leave the target. Its stored page keeps its position, unless the site has dropped it."""
+        state, place = self.state, place_of((*self.target.hops, self.target.url)[0])
+        if gone:
             state.gone.add(place)
         elif old := state.previous.get(place):
             old.replaces = place
-            state.pages.append(old)  # in its old position, and its links still count
+            state.pages.append(old)
         state.target = None
-        return 0
 
     def abandon(self, error: FetchError) -> None:
         """End early. The last visit's pages stay, unless robots.txt now forbids them."""

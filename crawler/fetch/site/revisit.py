@@ -77,7 +77,7 @@ def _stand_ins(pages: list[Page], previous: dict[Place, Page], lasting: bool) ->
         shared = page.duplicate or (has_twin and nothing_new and (unlike or not new.has_links))
         lost_links = was.has_links and not new.has_links and (short or len(pages) > 1)
         shrank = short and len(new.words) < len(was.words) / 2
-        lost_text = shrank and (page.title != old.title or not new.has_links)
+        lost_text = shrank and ((page.title != old.title and nothing_new) or not new.has_links)
         certain = (new.apologises and not was.apologises) or (shared and short)
         if certain or (not lasting and (shared or (unlike and (lost_links or lost_text)))):
             found.append(page)

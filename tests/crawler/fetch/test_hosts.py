@@ -2,8 +2,10 @@
 
 import asyncio
 import ssl
+import sys
 from datetime import UTC, datetime
 from email.utils import formatdate
+from unittest.mock import patch
 
 import pytest
 import trustme
@@ -11,6 +13,7 @@ import trustme
 import crawler
 from crawler.fetch.driver import hosts
 from crawler.fetch.http.dns import Resolver, is_public
+from crawler.fetch.http.tls import tls_context
 from tests.faults import one_public_address
 from tests.web import gaps, in_turn, most_at_once, outcomes, page, redirect, reply, small_site, stored
 
@@ -166,23 +169,45 @@ def test_which_addresses_are_public():
         Resolver(crawler.CrawlSettings()).guard("both.test", ["93.184.216.34", "10.0.0.1"])
 
 
+def test_a_name_keeps_addresses_of_both_families():
+    addresses = ["127.0.0.1", "127.0.0.2", "127.0.0.3", "127.0.0.4", "::1"]
+    resolver = Resolver(crawler.CrawlSettings(allow_private=True))
+    with patch("crawler.fetch.http.dns._has_route", lambda address: True):
+        assert resolver.guard("a.test", addresses)[:2] == ("127.0.0.1", "::1")
+    with patch("crawler.fetch.http.dns._has_route", lambda address: ":" in address):
+        assert resolver.guard("a.test", addresses) == ("::1",)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS keeps its roots in the keychain")
+def test_a_python_with_no_roots_uses_the_systems(monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    assert tls_context.__wrapped__().cert_store_stats()["x509_ca"] > 0
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_certificates_are_verified_also_through_a_proxy(web, crawl, tmp_path, monkeypatch):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
 
-    def secure(name, certified=None, newest=ssl.TLSVersion.TLSv1_3, **dates):
+    def secure(name, certified=None, newest=ssl.TLSVersion.TLSv1_3, ciphers="ALL", **options):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.set_ciphers("ALL:@SECLEVEL=0")
+        context.set_ciphers(f"{ciphers}:@SECLEVEL=0")
         context.minimum_version, context.maximum_version = ssl.TLSVersion.TLSv1, newest
-        authority.issue_cert(certified or name, **dates).configure_cert(context)
+        authority.issue_cert(certified or name, **options).configure_cert(context)
         return web.site(small_site(name), name=name, tls=context)
 
     good, expired = secure("good.test"), secure("old.test", not_after=datetime(2020, 1, 1, tzinfo=UTC))
     bad = [expired, secure("wrong.test", "other.test"), secure("ancient.test", newest=ssl.TLSVersion.TLSv1)]
     expected = {good.url: "done"} | {site.url: "tls_error" for site in bad}
-    assert outcomes(crawl(good, *bad, executor=None)) == expected
+    rsa = {"newest": ssl.TLSVersion.TLSv1_2, "key_type": trustme.KeyType.RSA}
+    dated = [
+        secure(f"{each.lower()}.test", ciphers=each, **rsa)
+        for each in ("ECDHE-RSA-AES128-SHA", "AES128-GCM-SHA256")
+    ]
+    expected |= {site.url: "done" for site in dated}
+    assert outcomes(crawl(good, *bad, *dated, executor=None)) == expected
     assert not any(site.log for site in bad)
 
     async def tunnel(request):
@@ -200,4 +225,5 @@ def test_certificates_are_verified_also_through_a_proxy(web, crawl, tmp_path, mo
     assert outcomes(kb) == expected
     assert {request.headers["proxy-authorization"] for request in proxy.log} == {"Basic bWU6c2VjcmV0"}
     assert len(good.log) == 8
+    assert f"{web.dns.names['good.test']}:{good.port}" in proxy.paths
     assert not any("proxy-authorization" in request.headers for request in good.log)

@@ -1,6 +1,7 @@
 """The parsers that read what servers send: each against a reference, and against any input at all."""
 
 import ast
+import asyncio
 import gzip
 import json
 import lzma
@@ -13,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawler import host_of, listed_url
 from crawler.common.urls import host_key, web_url
+from crawler.fetch.http.cookies import Cookies
 from crawler.fetch.http.decompression import decompress
 from crawler.fetch.http.response import Response
 from crawler.fetch.site import links, robots
@@ -122,6 +124,14 @@ def test_inflating_gives_a_beginning_and_says_if_it_is_all(members, limit, lost)
 def test_any_header_is_harmless(value):
     response = Response("http://a.test/", 503, {"retry-after": value, "date": value}, b"", False)
     assert (response.retry_after or 0) >= 0
+
+    async def echo():
+        (cookies := Cookies([])).keep(response.url, value)
+        return cookies.header_for(response.url), cookies.header_for("http://b.test/")
+
+    same_host, other_host = asyncio.run(echo())
+    assert same_host.isprintable()
+    assert not other_host
 
 
 @given(made_of("User-agent:", "*", "odpkit", "\n", "\r", "Disallow:", "Crawl-delay:", "/", "$", "%", "nan"))

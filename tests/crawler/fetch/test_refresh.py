@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 import crawler
@@ -5,6 +7,9 @@ from tests.web import outcomes, page, redirect, reply, small_site, stored, then_
 
 PARKED = page("This domain is for sale", text="Buy this domain.")
 CHALLENGE = page("Just a moment...", text="Checking your browser before accessing the site.")
+
+
+PROSE = "Our bees gather nectar from heather and lime, and we sell the honey at the market on Saturdays."
 
 
 def revision(kb):
@@ -84,3 +89,80 @@ def test_a_revisit_mends_a_damaged_bundle(web, crawl):
     with pytest.raises(crawler.StorageError, match="--refresh"):
         stored(kb)
     assert stored(crawl(refresh=0)) == before
+
+
+def honey_site():
+    texts = {"/a": "Wax candles are dipped by hand in winter.", "/b": "Courses for beginners start in May."}
+    return {
+        "/": page("Honey", *texts, text=PROSE),
+        **{path: page(path, text=text) for path, text in texts.items()},
+    }
+
+
+def test_good_pages_outlast_a_stand_in_whatever_it_says(web, crawl):
+    plain = page("Hinweis", text="Wir sind gleich wieder da.")
+    themed = page("Honey", "/a", "/b", text="Onze winkel is even dicht, kom straks terug.")
+    changes = [
+        {"/": plain},
+        {"/": "Warning: mysqli_connect(): Too many connections"},
+        {"/": page("Honey", "/a", "/b", text="Down for maintenance.")},
+        {"/": plain, "/a": reply("", 404), "/b": reply("", 404)},
+        {"/": redirect("/closed"), "/closed": plain},
+        {"/a": plain, "/b": plain},
+        {"/a": "Too many connections"},
+        {"/a": redirect("/")},
+        dict.fromkeys(honey_site(), themed),
+        dict.fromkeys(honey_site(), lambda request: themed.replace("terug", f"terug ({request.start})")),
+    ]
+    sites = [web.site(honey_site()) for _ in changes]
+    before = stored(kb := crawl(*sites))
+    for site, routes in zip(sites, changes, strict=True):
+        site.routes |= routes
+    assert stored(crawl(refresh=0)) == before
+    for site in sites:
+        site.routes = honey_site() | {"/b": page("/b", text="Courses for beginners start in June.")}
+    after = stored(crawl())
+    renewed = [b"June" in after[site.url][2].body for site in sites]
+    assert renewed == 7 * [True] + [False] + 2 * [True]  # a redirect alone asks for no further visit
+    assert crawler.crawl_status(kb)["incomplete"] == 0
+
+
+def test_real_changes_are_taken(web, crawl):
+    changes = [
+        ({"/a": reply("", 410)}, "/ /b"),
+        ({"/a": reply("", 301, location="/b")}, "/ /b"),
+        ({"/": page("Honey", "/b", text=PROSE)}, "/ /b /a"),
+        ({"/": page("Mead", "/c", text="We brew now."), "/c": page("c"), "/a": reply("", 404)}, "/ /c /b"),
+    ]
+    sites = [web.site(honey_site()) for _ in changes]
+    crawl(*sites)
+    for site, (routes, _) in zip(sites, changes, strict=True):
+        site.routes |= routes
+    for site, (_, paths), pages in zip(sites, changes, stored(crawl(refresh=0)).values(), strict=True):
+        assert [(each.url, each.body.decode()) for each in pages] == [
+            (site.url + path, site.routes[path]) for path in paths.split()
+        ]
+
+
+def test_options_are_remembered_and_more_pages_deepen(web, crawl):
+    large, small = web.site(small_site("large", 40)), web.site(small_site("small"))
+
+    def counts(**options):
+        return [len(pages) for pages in stored(crawl(**options)).values()]
+
+    kb = crawl(large, small, pages=5, contact="me@example.org")
+    assert counts(pages=30) == [30, 3]
+    assert len(small.log) == 4
+    assert "me@example.org" in large.log[-1].headers["user-agent"]
+    assert not crawler.crawl(kb).sites
+    assert counts(refresh=0) == counts(refresh=0, pages=2) == [30, 3]
+
+
+def test_each_page_records_when_it_came(web, crawl):
+    began, site = int(time.time()), web.site(small_site("a"))
+    ((url, pages),) = crawler.stored_sites(crawl(site))
+    assert url == site.url
+    assert [(info.url, info.size) for info in pages.infos] == [
+        (each.url, len(each.body)) for _, each in pages.unpack()
+    ]
+    assert all(info.source is None and info.fetched_at >= began for info in pages.infos)

@@ -12,7 +12,19 @@ import psutil
 import pytest
 
 import crawler
-from tests.web import gaps, in_turn, make_kb, outcomes, page, reply, small_site, stall, stored, wait_until
+from tests.web import (
+    gaps,
+    in_turn,
+    make_kb,
+    outcomes,
+    page,
+    reply,
+    small_site,
+    stall,
+    stored,
+    then_close,
+    wait_until,
+)
 
 QUICKLY = "--allow-private", "--delay", "0", "--workers", "1"
 
@@ -39,6 +51,9 @@ def test_kills_lose_nothing_and_repeat_no_finished_site(web, crawl, tmp_path):
         process.send_signal(signal_number)
         assert "Traceback" not in process.communicate()[1]  # which also waits for the workers to die
         assert process.returncode != 0
+        run = crawler.crawl_status(kb)["crawl"]
+        assert run["state"] == ("stopped" if signal_number == signal.SIGINT else "killed")
+        assert run["next"] == f"odpkit crawl {kb} --allow-private"
         finished = done(kb)
         assert finished >= requests_when_done.keys()
         requests_when_done = {s.url: len(s.log) for s in sites if s.url in finished} | requests_when_done
@@ -72,6 +87,7 @@ def test_while_a_crawl_runs_a_second_is_refused_and_all_else_works(web, crawl, t
         odpkit("index", kb, "--latent", 0, "--workers", 1)
         status = json.loads(odpkit("status", kb, "--json").stdout)
         assert (status["sites"], status["pages"], status["listings"]) == ({"pending": 1, "done": 1}, 3, 2)
+        assert (status["crawl"]["state"], status["crawl"]["next"]) == ("running", None)
         assert status["index"]["stale"] is False
         assert "1 pending, 1 done" in odpkit("status", kb).stdout
         assert len(odpkit("export", kb, "pages").stdout.splitlines()) == 3
@@ -93,3 +109,35 @@ def test_a_full_disk_stops_the_crawl_cleanly(web, crawl, tmp_path, odpkit):
     assert "disk" in odpkit("crawl", kb, *QUICKLY, fails=True, preexec_fn=small_disk).stderr
     assert set(outcomes(kb).values()) <= {"pending", "done"}
     assert len(done(crawl())) == 20
+
+
+def test_a_later_run_completes_what_was_partly_fetched(web, crawl):
+    whole = small_site("a")
+    head = len(reply(whole["/"])) - len(whole["/"])
+    troubles = [
+        {"/": then_close(reply(whole["/"])[: head + 30])},
+        {"/": then_close(reply(whole["/"])[:-40])},
+        {"/": reply("")},
+        {"/1.html": reply("", 503), "/2.html": reply("", 403, cf_mitigated="challenge")},
+    ]
+    sites = [web.site(whole | each) for each in troubles]
+    status = crawler.crawl_status(kb := crawl(*sites))
+    assert (status["incomplete"], status["crawl"]["due"]) == (2, 4)
+    for site in sites:
+        site.routes = whole
+    assert all(
+        [each.body.decode() for each in pages] == [*whole.values()] for pages in stored(crawl()).values()
+    )
+    assert crawler.crawl_status(kb)["crawl"]["next"] is None
+
+
+def test_status_names_a_suspicious_outcome_and_retry_undoes_it(web, crawl):
+    sites = [web.site({}) for _ in range(12)]
+    run = crawler.crawl_status(kb := crawl(*sites, limit=11))["crawl"]
+    assert (run["state"], run["visited"], run["due"]) == ("limited", 11, 1)
+    assert "--retry not_found" in run["warning"]
+    for site in sites:
+        site.routes = small_site("a", 1)
+    assert len(done(crawl(retry="not_found"))) == 12
+    run = crawler.crawl_status(kb)["crawl"]
+    assert (run["state"], run["warning"]) == ("ended", None)

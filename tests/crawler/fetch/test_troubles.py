@@ -1,5 +1,6 @@
 """Our own troubles never become a site's outcome."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 import crawler
 from crawler.fetch.driver import circuit_breaker, worker_handle
 from tests import faults
-from tests.web import make_kb, outcomes, page, redirect, small_site, stored, then_close, wait_until
+from tests.web import make_kb, outcomes, page, redirect, reply, small_site, stored, then_close, wait_until
 
 
 def assert_whole(kb, sites):
@@ -36,7 +37,9 @@ def sites_with_a_switch(web, count):
     return sites, switch
 
 
-@pytest.mark.parametrize("trouble", ["resolver", "network", "portal", "redirecting portal"])
+@pytest.mark.parametrize(
+    "trouble", ["resolver", "silent resolver", "network", "portal", "redirecting portal"]
+)
 def test_an_outage_pauses_the_crawl_and_marks_nothing(web, crawl, caplog, monkeypatch, trouble):
     monkeypatch.setattr(circuit_breaker, "_PROBE_EVERY", 0.1)
     sites, switch = sites_with_a_switch(web, 40)
@@ -49,14 +52,15 @@ def test_an_outage_pauses_the_crawl_and_marks_nothing(web, crawl, caplog, monkey
 
     def begin(request):
         web.dns.failing, switch["answer"] = trouble == "resolver", answers.get(trouble)
+        web.dns.silent = trouble == "silent resolver"
         sites[12].routes.pop("/1.html")
         return sites[12].routes["*"]
 
-    sites[12].routes["/1.html"] = begin
+    sites[12].routes["/1.html"], web.dns.ttl = begin, 300
     with ThreadPoolExecutor() as background:
-        run = background.submit(crawl, *sites, concurrency=6)
+        run = background.submit(crawl, *sites, concurrency=6, timeout=1 if "silent" in trouble else 20)
         wait_until(lambda: "Waiting" in caplog.text or run.done())
-        web.dns.failing, switch["answer"] = False, None
+        web.dns.failing, web.dns.silent, switch["answer"] = False, False, None
         assert_whole(run.result(), sites)
     assert "Waiting" in caplog.text
 
@@ -81,6 +85,43 @@ def test_a_dead_proxy_is_not_the_sites_fault(web, crawl, tmp_path):
     with pytest.raises(crawler.OdpkitError, match="proxy cannot be reached"):
         crawl(web.site({}), proxy=web.dead_url(), patience=0.1)
     assert set(outcomes(tmp_path / "kb").values()) == {"pending"}
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_a_proxy_that_refuses_everything_is_not_the_sites_fault(web, crawl, tmp_path, count):
+    proxy = web.site({"*": lambda request: reply(f"Denied: {request.path}", 403)})
+    with pytest.raises(crawler.OdpkitError, match="proxy refuses"):
+        crawl(*[web.site({}) for _ in range(count)], proxy=proxy.url, patience=0)
+    status = crawler.crawl_status(tmp_path / "kb")
+    assert status["sites"] == {"pending": count, "done": 0}
+    assert status["crawl"]["state"] == "stopped"
+    assert "proxy refuses" in status["crawl"]["problem"]
+
+
+def test_a_bug_of_ours_is_shown_and_its_site_stays_due(web, crawl, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(worker_handle, "exchange", faults.buggy)
+    good, unlucky = web.site(small_site("a")), web.site(small_site("BUG"))
+    with pytest.raises(crawler.OdpkitError, match="bug"):
+        crawl(good, unlucky, executor=None)
+    assert "KeyError: 'oops'" in caplog.text
+    assert outcomes(tmp_path / "kb") == {good.url: "done", unlucky.url: "pending"}
+
+
+def test_pages_that_wait_on_disk_come_back_whole(web, crawl, monkeypatch):
+    monkeypatch.setattr(worker_handle, "exchange", faults.little_memory)
+    monkeypatch.setattr("crawler.fetch.spool.MEMORY_BYTES", 0)
+    site = web.site({path: html + os.urandom(150_000).hex() for path, html in small_site("a").items()})
+    site.pages = site.routes
+    assert_whole(crawl(site, executor=None), [site])
+    assert_whole(crawl(refresh=0, executor=None), [site])
+
+
+def test_a_dead_name_is_not_looked_for_in_the_search_list(web, crawl, monkeypatch):
+    monkeypatch.setenv("LOCALDOMAIN", "corp.test")
+    inside = web.site(small_site("a"), name="dead.test.corp.test")
+    web.dns.names["wiki.corp.test"] = web.dns.names["dead.test.corp.test"]
+    kb = crawl(f"http://dead.test:{inside.port}/", f"http://wiki:{inside.port}/", executor=None)
+    assert list(outcomes(kb).values()) == ["no_such_host", "done"]
 
 
 def test_a_low_descriptor_limit_only_slows_the_crawl(web, tmp_path, odpkit):

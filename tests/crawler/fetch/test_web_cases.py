@@ -5,7 +5,9 @@ import gzip
 import zlib
 from dataclasses import dataclass
 
+import brotli
 import pytest
+import zstandard
 
 import crawler
 from tests.web import Web, in_turn, make_kb, outcomes, page, redirect, reply, stall, stored, then_close
@@ -31,8 +33,8 @@ class Case:
     cut: bool = False
 
 
-def robots(body, status=200):
-    return {**TWO, "/robots.txt": reply(body, status, content_type="text/plain")}
+def robots(body, status=200, **headers):
+    return {**TWO, "/robots.txt": reply(body, status, content_type="text/plain", **headers)}
 
 
 def robots_after(redirects):
@@ -54,6 +56,10 @@ def with_cookie(request):
         if request.headers.get("cookie") == "seen=1"
         else redirect("/", set_cookie="seen=1; Path=/")
     )
+
+
+def echo_cookies(request):
+    return page("cookies", text=f"Cookies: [{request.headers.get('cookie')}]")
 
 
 def for_ever(piece, pause):
@@ -91,6 +97,71 @@ CASES = {
     ),
     "robots redirects five times": Case(robots_after(5), "/ /open"),
     "robots redirects six times": Case(robots_after(6), "/ /secret /open"),
+    "robots in brotli": Case(robots(brotli.compress(NO_SECRET), content_encoding="br"), "/ /open"),
+    "robots in UTF-16": Case(robots(NO_SECRET.decode().encode("utf-16")), "/ /open"),
+    "robots in UTF-16 with no mark": Case(robots(NO_SECRET.decode().encode("utf-16-be")), "/ /open"),
+    "robots damaged": Case(robots(b"\xff" * 9, content_encoding="br"), "", "robots_unavailable", asked=""),
+    "robots unreadable": Case(robots(zlib.compress(LONG)), "", "robots_unavailable", asked=""),
+    "robots forbids queries": Case(
+        {**linking("/a?b", "/c"), "/robots.txt": "User-agent: *\nDisallow: /*?"}, "/ /c"
+    ),
+    "challenge by header": Case({"/": reply("", 403, cf_mitigated="challenge")}, "", "challenge"),
+    "challenge at 202": Case({"/": reply(page("a"), 202, x_amzn_waf_action="challenge")}, "", "challenge"),
+    "challenge by vendor": Case({"/": reply("", 403, x_datadome="protected")}, "", "challenge"),
+    "challenge by body": Case({"/": reply(page("Just a moment..."), 403)}, "", "challenge"),
+    "guarded but served": Case({"/": reply(page("a"), x_datadome="protected")}),
+    "retry-after on a 404": Case({**TWO, "/secret": reply("", 404, retry_after=9999)}, "/ /open"),
+    "retry-after on a 410": Case({"/": reply("", 410, retry_after=5)}, "", "not_found", asked="/"),
+    "brotli": Case({"/": reply(brotli.compress(LONG), content_encoding="br")}, text="4999"),
+    "zstd": Case({"/": reply(zstandard.compress(LONG), content_encoding="zstd")}, text="4999"),
+    "gzipped twice": Case(
+        {"/": reply(gzip.compress(gzip.compress(LONG)), content_encoding="gzip")}, text="4999"
+    ),
+    "brotli bomb": Case(
+        {"/": reply(brotli.compress(LONG + b" " * 10**7, quality=1), content_encoding="br")}, cut=True
+    ),
+    "two spaces in the status line": Case({"/": reply(page("a")).replace(b" 200 ", b"  200  ")}),
+    "two lengths": Case({"/": reply(LONG, Content_Length=len(LONG))}, text="4999"),
+    "refresh as a header": Case({**TWO, "/": reply("", refresh="0; url=/open")}, "/open"),
+    "only a script": Case({**TWO, "/": '<script>window.location.href="/open"</script>'}, "/open"),
+    "only an onload": Case({**TWO, "/": "<body onload=\"location.replace('open')\">Redirecting..."}, "/open"),
+    "script on a real page": Case(
+        {**TWO, "/": page("a", head='<script>if (phone) location.href="/open"</script>', text=PROSE)},
+        asked="/",
+    ),
+    "query in the page's encoding": Case(
+        {
+            **linking(),
+            "/": reply(page("a", "/é?x=é").encode("latin-1"), content_type="text/html; charset=latin1"),
+        },
+        "/ /%C3%A9?x=%E9",
+    ),
+    "backslashes and line breaks": Case(linking("\\a\\b", " /c\nd "), "/ /a/b /cd"),
+    "cookie attributes": Case(
+        {
+            "/": redirect(
+                "/in",
+                set_cookie="a=1; Path=/other",
+                Set_cookie="b=2; Secure",
+                SET_cookie="c=3",
+                SET_Cookie="d=4",
+            ),
+            "/in": redirect("/show", set_cookie="c=; Max-Age=0", Set_cookie="e=5; Domain=co.uk"),
+            "/show": echo_cookies,
+        },
+        "/show",
+        text="[d=4]",
+    ),
+    "links of little value": Case(
+        linking(
+            "/privacy-policy", "/wp-login.php", "/cart/", "/?s=a", "/a?print=1", "/legal-aid", *NUMBERED[:7]
+        ),
+        " ".join(["/", "/legal-aid", *NUMBERED[:7], "/privacy-policy"]),
+    ),
+    "little value by its text": Case(
+        {**linking(), "/": "<a href=/7>Terms of Use</a><a href=/research>Search for life</a>"},
+        "/ /research /7",
+    ),
     "crawl-delay of a day": Case(robots("User-agent: *\nCrawl-delay: 86400"), "", "crawl_delay", asked=""),
     "retry-after of a day": Case({"/": reply("", 429, retry_after=86400)}, "", "rate_limited", asked="/"),
     "mark against header": Case(
