@@ -188,7 +188,9 @@ def serve(
                 while nginx.poll() is None and not Path(folder, "pid").exists():
                     time.sleep(0.05)
                 if nginx.returncode is not None:
-                    raise SystemExit(f"nginx ended with {nginx.returncode}: {Path(folder, 'errors').read_text()}")
+                    raise SystemExit(
+                        f"nginx ended with {nginx.returncode}: {Path(folder, 'errors').read_text()}"
+                    )
                 topics = [f"{manual}/{page.stem.replace('-', '/', 1)}" for manual, page in starts] or [
                     "Sites"
                 ]

@@ -37,7 +37,7 @@ def dask_executor(address: str, *, patience: float = 120) -> Executor:
     try:
         connect: Any = distributed.Client
         client = connect(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"No Dask scheduler answers at {address}; start one with `dask scheduler`, or check the address."
         ) from None

@@ -40,7 +40,7 @@ class Version:
     size: int | None
 
     @classmethod
-    def of(cls, url: str, response: HTTPResponse) -> "Version":
+    def of(cls, url: str, response: HTTPResponse) -> Version:
         tag = response.headers.get("ETag", "")
         validator = tag if tag and not tag.startswith("W/") else response.headers.get("Last-Modified", "")
         size = response.headers.get("Content-Range" if response.status == 206 else "Content-Length", "")
@@ -48,7 +48,7 @@ class Version:
         return cls(url, validator, int(total) if total.isdecimal() else None)
 
     @classmethod
-    def saved_for(cls, file: Path) -> "Version | None":
+    def saved_for(cls, file: Path) -> Version | None:
         with suppress(OSError, ValueError, TypeError):
             if file.exists():
                 return cls(**json.loads(_note(file).read_bytes()))

@@ -33,7 +33,7 @@ class Tally:
     correct: Counts
 
     @classmethod
-    def of(cls, scores: Scores, predicted: Labels, truth: Labels) -> "Tally":
+    def of(cls, scores: Scores, predicted: Labels, truth: Labels) -> Tally:
         hits = break_even_hits(scores, truth)
         return cls(truth.sum(axis=0), hits, predicted.sum(axis=0), (predicted & truth).sum(axis=0))
 

@@ -37,7 +37,7 @@ class Summary:
 
     def results(self, variants: Sequence[Variant], trials: Sequence[Sequence[Trial]]) -> list[Result]:
         """A variant's baseline is the first before it with the same classifier, or else the very first."""
-        first, *others = measured = list(map(self._measure, variants, trials))
+        first, *others = measured = list(map(self._measure, variants, trials, strict=True))
         results = [first.result]
         for at, each in enumerate(others, 1):
             alike = (base for base in measured[:at] if base.result.classifier == each.result.classifier)

@@ -97,7 +97,7 @@ def _written_with(space: Path, file: Path) -> bool:
     try:
         record = orjson.loads(space.read_bytes())
         labels, _ = record["labels"], record["features"]["space"]
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return False
     if file == space.resolve():
         return True
@@ -117,7 +117,7 @@ def _read_space(output: Path, kb: KnowledgeBase) -> tuple[list[str], Featurizer]
         if record["format"] > FORMAT_VERSION:
             raise StorageError(f"{path} is from a newer odpkit; upgrade odpkit.")
         return record["labels"], Featurizer.from_json(record["features"], kb)
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
+    except FileNotFoundError, ValueError, LookupError, TypeError:
         raise StorageError(
             f"{path} is missing or damaged; give --like an output of `odpkit features`."
         ) from None

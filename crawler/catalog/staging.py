@@ -41,7 +41,7 @@ def _stage(staging: Staging, path: Path, kind: str, entries: Iterable[Entry]) ->
             language = next((each.code for each in batch if isinstance(each, Language)), language)
             staging.add(some_topics, rows)
             bar.update(len(rows))
-    listings, topics = map(range, before, staging.next_ids())
+    listings, topics = map(range, before, staging.next_ids(), strict=True)
     if not (listings or topics):
         raise InputError(f"{path} has no listings; give a catalog with at least one.")
     lasting = path.is_file() or path.is_dir()

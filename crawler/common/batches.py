@@ -14,7 +14,7 @@ _LONGEST_WAIT_SECONDS = 0.25
 _ARRIVAL_BATCH_SIZE = 4_000_000
 
 
-def batches_by_size(items: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+def batches_by_size[T](items: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
     """Consecutive items, in lists that end as soon as their sizes add up to `limit`."""
     batch: list[T] = []
     size = 0
@@ -28,7 +28,7 @@ def batches_by_size(items: Iterable[T], size_of: Callable[[T], int], limit: int)
         yield batch
 
 
-def batches_on_arrival(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+def batches_on_arrival[T](items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
     """Consecutive items of a source that may block, in lists that end when it pauses or they grow large.
 
     A thread reads ahead. If the source fails, the items before the failure still come first.

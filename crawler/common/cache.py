@@ -16,6 +16,6 @@ def cache_folder() -> Path | None:
     try:
         folder = Path(os.environ.get("ODPKIT_CACHE") or default).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):  # the second is a user with no home
+    except OSError, RuntimeError:  # the second is a user with no home
         return None
     return folder if can_write(folder) else None

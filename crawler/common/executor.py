@@ -66,7 +66,7 @@ class Executor(ABC):
         self.close()
 
 
-def fan_out(
+def fan_out[T, R](
     executor: Executor, task: Callable[[list[T]], R], batches: Iterable[list[T]], *, timeout: float
 ) -> Iterator[tuple[list[T], R | Crashed]]:
     """Yield each batch with its result, as they finish. At most two batches a worker are in flight.

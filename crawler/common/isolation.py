@@ -17,7 +17,7 @@ class Isolation:
     group_limit: int | None = None  # how many items may share its worker
     culprit: bool = False
 
-    def after_loss(self, group: int) -> "Isolation":
+    def after_loss(self, group: int) -> Isolation:
         """The history after a worker was lost while running this item among `group` in all."""
         limit = max(1, group // _SHRINK) if self.losses or group == 1 else None
         return Isolation(self.losses + 1, limit, culprit=self.group_limit == 1)

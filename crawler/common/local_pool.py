@@ -56,7 +56,7 @@ class LocalExecutor(Executor):
             process.stdin.flush()
             result: R
             result, error = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             _end(process)
             fate = f"took over {timeout:g} s" if watchdog.finished.is_set() else "crashed"
             raise WorkerLostError(f"the worker {fate}") from None
@@ -66,7 +66,7 @@ class LocalExecutor(Executor):
             raise error
         return result
 
-    def _process(self, worker: str) -> "subprocess.Popen[bytes]":
+    def _process(self, worker: str) -> subprocess.Popen[bytes]:
         with self._starting:
             if self._closed:
                 raise WorkerGoneError("the pool is closed")
@@ -92,7 +92,7 @@ class LocalExecutor(Executor):
             _end(process)
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: subprocess.Popen[bytes]) -> None:
     with suppress(OSError), process:  # leaving the block closes the pipes and waits
         process.kill()
 

@@ -162,19 +162,19 @@ def current_build(home: Path) -> Path | None:
     """The folder of the build in use, or None if none was ever published."""
     try:
         name = (home / POINTER).read_text("ascii", "replace").strip()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     if not BUILD_NAME.fullmatch(name):
         raise StorageError(f"{home / POINTER} is damaged; build {home} again.")
     return home / name
 
 
-def read_current(home: Path, read: Callable[[Path], T]) -> T | None:
+def read_current[T](home: Path, read: Callable[[Path], T]) -> T | None:
     """`read` the current build, if any, starting again should a newer one replace it meanwhile."""
     while build := current_build(home):
         try:
             return read(build)
-        except (OSError, StorageError):
+        except OSError, StorageError:
             if current_build(home) == build:
                 raise
     return None

@@ -9,7 +9,7 @@ from .errors import InputError
 T = TypeVar("T")
 
 
-def option(
+def option[T](
     default: T,
     help: str,
     *,

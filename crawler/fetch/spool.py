@@ -64,7 +64,7 @@ class Spooled:
         with _spool.lock:
             return _spool.read(self._held)
 
-    def __reduce__(self) -> tuple[type["Spooled"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[type[Spooled], tuple[bytes]]:
         return Spooled, (self.read(),)
 
     def __del__(self, spool: _Spool = _spool) -> None:

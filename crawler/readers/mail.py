@@ -32,6 +32,6 @@ def read_mail(data: bytes, where: str) -> tuple[str, str, bool]:
     assert isinstance(content, bytes)
     try:
         text = content.decode(body.get_content_charset("ascii"))
-    except (ValueError, LookupError):  # mail often names no charset, or a wrong one
+    except ValueError, LookupError:  # mail often names no charset, or a wrong one
         text = decode_text(content)
     return subject, text, body.get_content_subtype() == "html"

@@ -31,7 +31,7 @@ class SitePages(NamedTuple):
     infos: list[PageInfo]
 
     @classmethod
-    def pack(cls, pages: Sequence[tuple[PageInfo, StoredPage]]) -> "SitePages":
+    def pack(cls, pages: Sequence[tuple[PageInfo, StoredPage]]) -> SitePages:
         if not pages:
             return cls(b"", None, [])
         digest = xxhash.xxh3_64()

@@ -36,7 +36,7 @@ class RunRecord:
     pid: int = field(default_factory=os.getpid)
 
     @classmethod
-    def read(cls, store: Store) -> "RunRecord | None":
+    def read(cls, store: Store) -> RunRecord | None:
         saved = store.recall("crawl_run")
         return cls(**saved) if saved else None
 

@@ -74,7 +74,7 @@ class Store:
             on_failure.pop_all()
 
     @cached_property
-    def db(self) -> "sqlite_utils.Database":
+    def db(self) -> sqlite_utils.Database:
         """The same connection, as sqlite-utils sees it."""
         import sqlite_utils
 

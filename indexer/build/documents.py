@@ -28,7 +28,7 @@ class Documents:
     parts: NDArray[Any]  # key, concept, document, weight
 
     @classmethod
-    def of(cls, snapshot: Snapshot, settings: IndexSettings) -> "Documents":
+    def of(cls, snapshot: Snapshot, settings: IndexSettings) -> Documents:
         listings, topics, names = snapshot.listings, snapshot.topics, topic_names(snapshot)
         numbers, in_section, sizes = np.unique(
             2 * listings["topic"] + listings["odp"], return_inverse=True, return_counts=True

@@ -58,7 +58,7 @@ class Passes:
         short = own[by_size[np.cumsum(sizes[by_size]) <= SHORT_TOPICS_ENTRIES]]
         return self._records[np.isin(concepts, short)]
 
-    def _chunks(self, own: NDArray[np.bool_], bar: "tqdm[Any]", stop: Event) -> Iterator[Chunk]:
+    def _chunks(self, own: NDArray[np.bool_], bar: tqdm[Any], stop: Event) -> Iterator[Chunk]:
         parts, records = self._parts[own], self._records[own]
         starts = np.append(0, np.cumsum(records["size"]))
         cuts = np.flatnonzero(np.diff(starts[:-1] // ENTRIES_A_READ, prepend=-1, append=-1)).tolist()

@@ -31,7 +31,7 @@ class Counted(NamedTuple):
     left_out: list[LeftOut]
 
 
-def process_parts(
+def process_parts[R](
     executor: Executor, task: Callable[[list[Part]], R], parts: Iterable[Part]
 ) -> Iterator[tuple[list[Part], R]]:
     """Yield batches of parts with their results. A page that crashes or hangs its worker is skipped alone."""

@@ -45,7 +45,7 @@ class Pool:
         """Add the parts of a chunk from `first` up to `last`."""
         self.size = _add_documents(chunk, first, last, term_of, amounts, self._state, self.size)
 
-    def absorb(self, other: "Pool") -> None:
+    def absorb(self, other: Pool) -> None:
         """Move all of another pool's contents here."""
         self.size = _add_pool(other._state, other.size, self._state, self.size)
         other.clear()

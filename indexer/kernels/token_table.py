@@ -94,7 +94,7 @@ class TokenTable:
             self._slots = _slots_for(self._keys[: self._size], 2 * room)
 
 
-def _grown(array: NDArray[T], size: int) -> NDArray[T]:
+def _grown[T: np.generic](array: NDArray[T], size: int) -> NDArray[T]:
     grown = np.empty(size, array.dtype)
     grown[: len(array)] = array
     return grown

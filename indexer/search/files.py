@@ -108,7 +108,7 @@ class BuildFiles:
             if manifest["format"] > self._format.version:
                 raise StorageError(f"{self.folder} is from a newer odpkit; upgrade odpkit.")
             intact = manifest["id"] == _digest({key: manifest[key] for key in manifest.keys() - {"id"}})
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             intact = False
         if not intact:
             raise self._damaged(MANIFEST)
@@ -121,7 +121,7 @@ class BuildFiles:
         if name not in self._maps:
             try:
                 self._maps[name] = _map(self.folder / name)
-            except (FileNotFoundError, ValueError):  # an empty file cannot be mapped
+            except FileNotFoundError, ValueError:  # an empty file cannot be mapped
                 raise self._damaged(name) from None
         return self._maps[name]
 
@@ -137,7 +137,7 @@ class PackedFiles(BuildFiles):
             raise StorageError(f"{path} is no knowledge base, nor a whole file from `odpkit pack`.")
         try:
             self._archive = ZipFile(io.BytesIO(path.read_bytes()))
-        except (BadZipFile, NotImplementedError, ValueError):
+        except BadZipFile, NotImplementedError, ValueError:
             raise StorageError(f"{path} is damaged; {PACK.cure}.") from None
         super().__init__(path, PACK)
 
@@ -147,7 +147,7 @@ class PackedFiles(BuildFiles):
     def _read(self, name: str) -> bytes:
         try:
             return self._archive.read(name)
-        except (BadZipFile, EOFError, KeyError, RuntimeError, ValueError, zlib.error):
+        except BadZipFile, EOFError, KeyError, RuntimeError, ValueError, zlib.error:
             raise self._damaged(name) from None
 
 

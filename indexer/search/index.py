@@ -43,7 +43,7 @@ class Index:
             )
 
     @classmethod
-    def open(cls, kb: str | os.PathLike[str]) -> "Index":
+    def open(cls, kb: str | os.PathLike[str]) -> Index:
         """Open the current index of a knowledge base, a pack, the build in a folder, or "builtin"."""
         files = current_index(locate_kb(kb).absolute())
         if files is None:
@@ -247,7 +247,7 @@ class Index:
     def __reduce__(self) -> tuple[Any, ...]:
         return Index.open, (self.folder,)
 
-    def __deepcopy__(self, memo: object) -> "Index":
+    def __deepcopy__(self, memo: object) -> Index:
         return self
 
     def __repr__(self) -> str:

@@ -79,13 +79,13 @@ class Matcher:
         return best
 
     @cached_property
-    def _tables(self) -> "Tables":
+    def _tables(self) -> Tables:
         from ..kernels.block_max import tables_for
 
         return tables_for(_arrays(self._postings), self._postings.shape[1])
 
 
-def _arrays(matrix: csr_array) -> "Csr":
+def _arrays(matrix: csr_array) -> Csr:
     """Always of the same types, so that the kernel is compiled once."""
     data, indices = (
         np.ascontiguousarray(matrix.data).view(),

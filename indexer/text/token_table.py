@@ -15,7 +15,7 @@ Numbers = NDArray[np.int32]
 COMPILED_FROM_BYTES = 4_000_000  # where the time saved pays for loading numba
 
 
-def token_table(size: float) -> "TokenTable | PlainTokenTable":
+def token_table(size: float) -> TokenTable | PlainTokenTable:
     """An empty table for a job of `size` bytes of text."""
     if size < COMPILED_FROM_BYTES:
         return PlainTokenTable()

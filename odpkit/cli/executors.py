@@ -20,7 +20,7 @@ def executor_options(command: Command) -> Command:
     return workers(scheduler(command))
 
 
-def executor_for(workers: int | None, scheduler: str | None) -> "Executor":
+def executor_for(workers: int | None, scheduler: str | None) -> Executor:
     """The executor that the options ask for, to be used in a `with` block."""
     if scheduler is None:
         return crawler.local_executor(workers)

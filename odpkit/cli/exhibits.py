@@ -33,7 +33,7 @@ def command_line() -> str:
     return shlex.join(["odpkit", *sys.argv[1:]])
 
 
-def print_exhibits(exhibits: Iterable["classify.Table | classify.Plot"]) -> None:
+def print_exhibits(exhibits: Iterable[classify.Table | classify.Plot]) -> None:
     for at, exhibit in enumerate(exhibits):
         table = exhibit.table() if isinstance(exhibit, classify.Plot) else exhibit
         print_line("\n" * bool(at) + table.title + "\n")

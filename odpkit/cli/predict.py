@@ -31,7 +31,7 @@ def command(
             print_rows(map(_cells, predictions))
 
 
-def _cells(prediction: "classify.Prediction") -> list[str]:
+def _cells(prediction: classify.Prediction) -> list[str]:
     labels = prediction.labels
     cells = [prediction.id, "|".join(labels), "|".join(f"{prediction.scores[label]:.2f}" for label in labels)]
     for label, reasons in (prediction.reasons or {}).items():

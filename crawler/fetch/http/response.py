@@ -91,7 +91,7 @@ def _time_of(date: str) -> float | None:
     try:
         parts = parsedate_tz(date)
         return parts and mktime_tz(parts)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

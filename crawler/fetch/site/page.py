@@ -32,12 +32,12 @@ class Page:
     _text_hash: int | None = None
 
     @classmethod
-    def from_store(cls, info: PageInfo, stored: StoredPage) -> "Page":
+    def from_store(cls, info: PageInfo, stored: StoredPage) -> Page:
         title = found[1] if (found := _TITLE.search(stored.body)) else b""
         return cls(info, stored.content_type, Spooled(stored.body), title)
 
     @classmethod
-    def from_response(cls, response: Response) -> "Page":
+    def from_response(cls, response: Response) -> Page:
         # A 304 would not repeat X-Robots-Tag, so such a page is always fetched whole.
         revalidate = not response.cut and "x-robots-tag" not in response.headers
         etag = response.validator("etag") if revalidate else None
@@ -60,7 +60,7 @@ class Page:
             self._text_hash = xxhash.xxh3_64_intdigest((rough_text(html) or html).encode(errors="replace"))
         return self._text_hash
 
-    def repeats(self, others: Iterable["Page"]) -> bool:
+    def repeats(self, others: Iterable[Page]) -> bool:
         """Whether another page has the same title and text; their links may differ, as with session ids."""
         alike = (each for each in others if each.title == self.title and _may_be_copies(each.info, self.info))
         return any(

@@ -26,7 +26,7 @@ class Target(NamedTuple):
     role: Role
     hops: tuple[str, ...] = ()  # the redirects that led here
 
-    def moved_to(self, url: str) -> "Target":
+    def moved_to(self, url: str) -> Target:
         return Target(url, self.role, (*self.hops, self.url))
 
 
@@ -38,7 +38,7 @@ class PackedPages(NamedTuple):
     infos: list[PageInfo]
 
     @classmethod
-    def of(cls, pages: SitePages) -> "PackedPages":
+    def of(cls, pages: SitePages) -> PackedPages:
         return cls(Spooled(pages.bundle), pages.content_hash, pages.infos)
 
     def load(self) -> SitePages:

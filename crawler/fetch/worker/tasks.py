@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from ..messages import Order, Reply
 
 
-def _load() -> "Callable[[Order], Reply]":
+def _load() -> Callable[[Order], Reply]:
     # aiohttp's parser in C refuses sloppy responses that browsers accept, and that its Python parser reads.
     os.environ.setdefault("AIOHTTP_NO_EXTENSIONS", "1")
     from .event_loop import carry_out
@@ -20,5 +20,5 @@ def warm_up(_: None) -> None:
     _load()
 
 
-def exchange(order: "Order") -> "Reply":
+def exchange(order: Order) -> Reply:
     return _load()(order)

@@ -70,7 +70,9 @@ def language(kb):
 
 
 def listings(kb, *columns):
-    return sorted(tuple(each.get(column) or "" for column in ("topic", *columns)) for each in export_listings(kb))
+    return sorted(
+        tuple(each.get(column) or "" for column in ("topic", *columns)) for each in export_listings(kb)
+    )
 
 
 def test_a_concept_with_two_parents_is_one_concept(kb, file):
