@@ -22,6 +22,13 @@ def overlap(found: str, wanted: str) -> tuple[float, float, float]:
     return shared / ours.total(), shared / theirs.total(), 2 * shared / (ours.total() + theirs.total())
 
 
+def prose_kept(html: str, found: str) -> float:
+    """The share of a page's visible prose, its blocks of eight words or more, that is in `found`."""
+    prose = [block for block in visible_text(html).blocks if len(block.split()) >= 8]
+    wanted = sum(map(four_grams, prose), Counter())
+    return (wanted & four_grams(found)).total() / wanted.total() if prose else 1.0
+
+
 def main() -> None:
     from resiliparse.extract.html2text import extract_plain_text
 
@@ -33,10 +40,11 @@ def main() -> None:
     articles, homes, rows = list(records("web/articles")), list(records("web/odp-html-2015")), []
     for name, extract in extractors.items():
         quality = np.mean([overlap(extract(each["html"]), each["main_text"]) for each in articles], axis=0)
-        kept = [overlap(extract(each["html"]), visible_text(each["html"]).text)[1] for each in homes]
+        kept = [prose_kept(each["html"], extract(each["html"])) for each in homes]
         rows.append((name, *(f"{each:.3f}" for each in quality), f"{np.median(kept):.0%}, {min(kept):.0%}"))
     report(
-        rows, ("Extractor", "Precision", "Recall (0.95)", "F1 (0.90)", "Home pages' text kept: median, least")
+        rows,
+        ("Extractor", "Precision", "Recall (0.97)", "F1 (0.93)", "Home pages' prose kept: median, least"),
     )
 
 

@@ -35,6 +35,7 @@ from .fetch.crawl import crawl as crawl
 from .fetch.outcomes import Outcome as Outcome
 from .fetch.settings import CrawlSettings as CrawlSettings
 from .fetch.site.junk import MAX_JUNK_PROSE as MAX_JUNK_PROSE
+from .fetch.site.junk import has_junk_sign as has_junk_sign
 from .fetch.site.junk import junk_kind as junk_kind
 from .readers.archives import Member as Member
 from .readers.archives import is_pipe as is_pipe

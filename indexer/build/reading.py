@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from math import inf
 from typing import Any, NamedTuple, TypeVar
 
 from crawler import Crashed, Executor, StorageError, StoredPage, batches_by_size, fan_out, read_bundle
 
-from ..html.site_text import meta_document, read_page
+from ..html.main_text import PageText
+from ..html.outline import COMPILED_FROM_BYTES
+from ..html.site_text import JudgedPage, judge_page, meta_document, read_page
 from ..text.analyzer import Analyzer
 from ..text.counting import WordCounts
 from ..text.tokenizers import utf8
@@ -19,9 +22,10 @@ BATCH_SECONDS = 120  # after which a worker counts as hung
 MIN_SITE_TERMS = 5
 TOO_SHORT = "too_short"
 CRASHED = "crashed"
+DAMAGED = "damaged"
 
 LeftOut = list[tuple[str, str]]  # the URL of each page, and the reason
-DAMAGED_SITE: LeftOut = [("", "damaged")]
+DAMAGED_SITE: LeftOut = [("", DAMAGED)]
 
 
 class Counted(NamedTuple):
@@ -49,53 +53,70 @@ def process_parts[R](
 
 
 def count_parts(parts: list[Part], analyzer: Analyzer, filtered: bool) -> Counted:
+    reader = _Reader(analyzer, filtered, _is_much_markup(parts))
     texts: list[bytes] = []
     left_out: list[LeftOut] = []
     for part in parts:
         title, text = part.title, part.text
         reasons: LeftOut = []
         if part.bundle:
-            site, reasons = site_text(part, analyzer, filtered)
+            try:
+                stored = read_bundle(part.bundle)
+            except StorageError:
+                site, reasons = "", DAMAGED_SITE
+            else:
+                site, reasons = reader.site_text(stored, reader.pages(stored, part.skip))
             text = utf8(site)
         elif part.skip:
             text, reasons = b"", [("", CRASHED)]
         elif part.is_html:
-            page = read_page(StoredPage("", "text/html; charset=utf-8", text))
+            page = read_page(StoredPage("", "text/html; charset=utf-8", text), reader.compiled)
             title, text = title or utf8(page.title), utf8(page.text)
         texts += title, part.description, text
         left_out.append(reasons)
-    return Counted(analyzer.count_words(texts), left_out)
-
-
-def site_text(site: Part, analyzer: Analyzer, filtered: bool) -> tuple[str, LeftOut]:
-    """A site's meta-document, which is empty if it has under five distinct terms, and what was left out."""
-    try:
-        stored = read_bundle(site.bundle)
-    except StorageError:
-        return "", DAMAGED_SITE
-    pages = [page for position, page in enumerate(stored) if position not in site.skip]
-    text, left_out = meta_document(pages, analyzer.language, filtered)
-    opening = text[:200].rpartition(" ")[0]  # nearly always enough to tell
-    if not any(len(set(analyzer.terms(each))) >= MIN_SITE_TERMS for each in (opening, text)):
-        reasons = dict(left_out)
-        text, left_out = "", [(page.url, reasons.get(page.url, TOO_SHORT)) for page in pages]
-    return text, left_out + [(stored[position].url, CRASHED) for position in sorted(site.skip)]
+    return Counted(analyzer.count_words(texts, inf if reader.compiled else 0), left_out)
 
 
 def page_records(sites: list[Part], analyzer: Analyzer, filtered: bool) -> list[dict[str, Any]]:
     """What `export pages` gives for each page of these sites."""
-    records = []
+    reader = _Reader(analyzer, filtered, _is_much_markup(sites))
+    records: list[dict[str, Any]] = []
     for site in sites:
-        reasons = dict(site_text(site, analyzer, filtered)[1])
-        empty = {"site": site.url, "url": site.url, "title": "", "text": "", "left_out": reasons.get("")}
+        empty = {"site": site.url, "url": site.url, "title": "", "text": ""}
         try:
-            pages = read_bundle(site.bundle)
+            stored = read_bundle(site.bundle)
         except StorageError:
-            records.append(empty)
+            records.append({**empty, "left_out": DAMAGED})
             continue
-        for position, stored in enumerate(pages):
-            records.append(empty | {"url": stored.url, "left_out": reasons.get(stored.url)})
-            if position not in site.skip:
-                page = read_page(stored)
-                records[-1] |= {"title": page.title, "text": page.text}
+        pages = [*reader.pages(stored, site.skip)]
+        reasons = dict(reader.site_text(stored, pages)[1])
+        read = {url: {"title": page.title, "text": page.text} for url, page, _ in pages}
+        for url in (page.url for page in stored):
+            records.append({**empty, "url": url, **read.get(url, {}), "left_out": reasons.get(url)})
     return records
+
+
+def _is_much_markup(parts: list[Part]) -> bool:
+    return sum(part.size for part in parts if part.bundle or part.is_html) >= COMPILED_FROM_BYTES
+
+
+class _Reader(NamedTuple):
+    analyzer: Analyzer
+    filtered: bool
+    compiled: bool
+
+    def pages(self, stored: list[StoredPage], skip: frozenset[int]) -> Iterator[JudgedPage]:
+        for position, page in enumerate(stored):
+            if position in skip:
+                yield JudgedPage(page.url, PageText("", []), CRASHED)
+            else:
+                yield judge_page(page, self.analyzer.language, self.filtered, self.compiled)
+
+    def site_text(self, stored: list[StoredPage], pages: Iterable[JudgedPage]) -> tuple[str, LeftOut]:
+        """A site's meta-document, which is empty with under five distinct terms, and what was left out."""
+        text, left_out = meta_document(pages, self.filtered)
+        opening = text[:200].rpartition(" ")[0]  # nearly always enough to tell
+        if any(len(set(self.analyzer.terms(each))) >= MIN_SITE_TERMS for each in (opening, text)):
+            return text, left_out
+        reasons = dict(left_out)
+        return "", [(page.url, reasons.get(page.url, TOO_SHORT)) for page in stored]

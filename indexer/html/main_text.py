@@ -2,31 +2,29 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
-from math import inf
+from itertools import compress
 
-from selectolax.lexbor import LexborHTMLParser
+from ..text.tokenizers import utf8
+from .boilerplate import content_blocks
+from .embedded import embedded_text
+from .outline import Outline, outline_of
 
-from .blocks import Outline, outline_of, squeezed
-from .boilerplate import boilerplate_test
-from .parse import parse_html
-
-_MOSTLY_LINKS = 0.6  # of a block's characters
-_PHRASE = 25  # characters; the labels of a menu are shorter
-_ARTICLE = 600  # characters of prose
-_NEARLY_ALL = 0.9
-_THIN = 150  # characters; with less, the names of elements may have misled us
+_DESCRIPTION_WORDS = 30
+THIN = 150  # characters; a page with fewer may keep its text elsewhere
 
 _NOTICE = re.compile(
     r"\b(?:we|(?:this|our) (?:web ?)?site) (?:also )?(?:uses?|stores?) (?:\w+ ){0,2}cookies|use of cookies"
-    r"|all rights reserved|^(?:copyright (?:©|\(c\)|\d{4})|©)",
+    r"|all rights reserved|^(?:copyright (?:©|\(c\)|\d{4})|©)"
+    r"|(?:enable|turn on|requires?) javascript|javascript (?:is |must be )?(?:required|disabled|enabled)"
+    r"|your (?:web )?browser (?:does not|doesn.t) support",
     re.I,
 )
+_NOTICE_HINTS = "ookies", "ights ", "opyright", "©", "avaScript", "avascript", "rowser do"
 
 
 @dataclass(frozen=True)
 class PageText:
-    """A page's title, and the text of its paragraphs, headings, list items and table cells."""
+    """A page's title, and the text of its description, paragraphs, headings, list items and table cells."""
 
     title: str
     blocks: list[str]
@@ -36,72 +34,44 @@ class PageText:
         return "\n".join(self.blocks)
 
 
-def extract_text(html: str | bytes, enough: float = inf) -> PageText:
-    """A page without its menus, banners and footers, up to about `enough` characters. Bytes are UTF-8.
+def extract_text(html: str | bytes, *, compiled: bool = True) -> PageText:
+    """A page without its menus, banners and footers. Bytes are UTF-8. InputError if it is past a limit.
 
-    InputError if it is past the parser's limits.
+    For only a few pages, `compiled=False` gives the same sooner, since it does not load numba.
     """
-    tree = parse_html(html)
-    blocks = _main_blocks(outline_of(tree, boilerplate_test(tree, trusting=True), enough))
-    if sum(map(len, blocks)) < _THIN:
-        outline = outline_of(tree, boilerplate_test(tree, trusting=False))
-        more = _main_blocks(outline)
-        if not blocks or sum(map(len, more)) > 3 * _THIN:
-            blocks = more or [text for text, _, _ in outline.blocks] or _main_blocks(_everything(tree))
-    return PageText(_title(tree), blocks)
+    data = utf8(html) if isinstance(html, str) else html
+    return main_text(data, outline_of(data, compiled))
 
 
 def visible_text(html: str | bytes) -> PageText:
     """All of a page's text, boilerplate included."""
-    tree = parse_html(html)
-    return PageText(_title(tree), [text for text, _, _ in _everything(tree).blocks])
+    page = outline_of(utf8(html) if isinstance(html, str) else html)
+    return PageText(page.title, page.blocks)
 
 
-def _everything(tree: LexborHTMLParser) -> Outline:
-    return outline_of(tree, lambda _: False)
+def main_text(html: bytes, page: Outline) -> PageText:
+    blocks = _without_notices([*compress(page.blocks, content_blocks(page).tolist())]) if page.text else []
+    if sum(map(len, blocks)) < THIN:
+        blocks = blocks or _without_notices(page.blocks)
+        blocks += [each for each in embedded_text(html) if each not in (page.title, page.description)]
+    if _says_more(page.description, blocks):
+        blocks.insert(0, page.description)
+    return PageText(page.title, blocks)
 
 
-def _title(tree: LexborHTMLParser) -> str:
-    """Stray markup can push the title into the body, but one inside a drawing is not the page's."""
-    title = (tree.head and tree.head.css_first("title")) or tree.css_first("title:not(svg *)")
-    return squeezed(title.text()) if title else ""
+def _says_more(description: str, blocks: list[str]) -> bool:
+    """Most articles are described by their own first lines, which need not count twice."""
+    text = "\n".join(blocks)
+    words = description.split()[:_DESCRIPTION_WORDS]
+    return 4 * sum(word.strip(".,…") not in text for word in words) > len(words)
 
 
-def _main_blocks(outline: Outline) -> list[str]:
-    """An article with its headline; or, on any other page, all but the labels of links."""
-    blocks = outline.blocks
-    prose = [linked < _MOSTLY_LINKS * len(text) for text, linked, _ in blocks]
-    if article := _article(outline, prose):
-        headline = [at for at in outline.headlines if at < article.start][-1:]
-        kept = [blocks[at][0] for at in (*headline, *article) if prose[at]]
-    else:
-        kept = [
-            text
-            for (text, linked, links), is_prose in zip(blocks, prose, strict=True)
-            if is_prose or linked >= _PHRASE * links
-        ]
-    return [text for text in kept if not _is_notice(text)]
-
-
-def _article(outline: Outline, prose: list[bool]) -> range | None:
-    """The innermost element that is worth nearly as much as the best one: prose adds, and links take away."""
-    worth = [
-        max(0, len(text) - linked - 20) if is_prose else -min(linked, 50)
-        for (text, linked, _), is_prose in zip(outline.blocks, prose, strict=True)
-    ]
-    before = [0, *accumulate(worth)]
-    sections = [*outline.sections, (0, len(worth))]
-    values = [before[end] - before[start] for start, end in sections]
-    best = max(values)
-    if best < max(_ARTICLE, sum(each for each in worth if each > 0) / 2):
-        return None
-    return next(
-        range(*each) for each, value in zip(sections, values, strict=True) if value >= _NEARLY_ALL * best
-    )
-
-
-def _is_notice(text: str) -> bool:
-    """A cookie or copyright notice. The plain tests spare most blocks the pattern."""
-    if len(text) > 400 or not ("ookies" in text or "ight" in text or "©" in text):
-        return False
-    return _NOTICE.search(text) is not None
+def _without_notices(blocks: list[str]) -> list[str]:
+    """Without notices of cookies, copyright and missing JavaScript. Few blocks need the pattern."""
+    text = "\n".join(blocks)
+    for hint in _NOTICE_HINTS:
+        if hint in text:
+            blocks = [
+                each for each in blocks if not (hint in each and len(each) < 400 and _NOTICE.search(each))
+            ]
+    return blocks

@@ -20,6 +20,8 @@ _LANGUAGE_OF_SCRIPT = {
     "KATAKANA": "ja", "LATIN": "en",
 }  # fmt: skip
 _UNSPACED = {"zh", "ja", "ko", "th", "lo", "km", "my"}
+# Names such as "Alphen aan den Rijn" and "Chili con Carne" turn up in any language.
+_PARTICLES_OF_A_NAME = re.compile(r"\b([A-ZÀ-Þ]\w*+)(?: [a-zà-ÿ]{1,4}){1,2}(?= [A-ZÀ-Þ])")
 _PIECE = 400  # characters
 _PIECES = 60  # at most, of a corpus
 _PLAINLY_OURS = 0.3  # prose is about half stop words, which spares most texts the closer look
@@ -93,7 +95,7 @@ def _by_stop_words(sample: str, language: str) -> str | None:
     own, languages_of = stop_words(language), _languages_by_stop_word()
     if not own:
         return None
-    words = split_words(_NAME_WITH_PARTICLES.sub(" name ", sample))
+    words = split_words(_PARTICLES_OF_A_NAME.sub(r"\1", sample))
     ours = sum(word in own for word in words if len(word) > 1)
     hits: Counter[str] = Counter()
     evidence: defaultdict[str, dict[str, float]] = defaultdict(dict)
@@ -109,14 +111,6 @@ def _by_stop_words(sample: str, language: str) -> str | None:
         and len(found) >= 3 + (len(words) > 12)
     ]
     return max(likely, key=lambda other: sum(evidence[other].values()), default=None)
-
-
-# A line or item such as "Alphen aan den Rijn" or "Chili con Carne" turns up in any language.
-_NAME_WITH_PARTICLES = re.compile(
-    r"(?:^|(?<=[,;:|•·] ))(?:[A-ZÀ-Þ][\w'’-]*+ (?:[a-zà-ÿ'’]{1,5} ){0,2}){1,3}"
-    r"[A-ZÀ-Þ][\w'’-]*+(?= ?(?:$|[,;|•·(]))",
-    re.MULTILINE,
-)
 
 
 @cache

@@ -1,17 +1,18 @@
 import json
 import lzma
 import re
+from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import to_unicode
 
-from benchmarks.text_quality import overlap
+from benchmarks.text_quality import overlap, prose_kept
 from crawler import InputError, decode_html
 from indexer import extract_text
 from indexer.html.main_text import visible_text
-from indexer.html.parse import parse_html
 
 PROSE = "Bees gather nectar from flowers, and turn it into honey inside the hive over several days. " * 4
 LINKS = "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Home", "About", "Shop", "Contact"))
@@ -26,10 +27,24 @@ LINKS = "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Home", "About"
         ("<p>a &amp; b\n\t c<script>x</script><style>y</style><!-- z -->", ["a & b c"]),
         ("<frameset><frame src=a.html></frameset>", []),
         ("", []),
+        ("<a href=a>Pollen</a><a href=b>Propolis</a> <a>wax</a><a>comb</a>", ["Pollen Propolis wax comb"]),
+        (
+            '<span style="display: block">pollen</span><span style="display:block">wax</span>',
+            ["pollen", "wax"],
+        ),
+        ("<span>Pollen</span><span>Wax</span><span class=tag>comb</span><img>gum", ["Pollen Wax comb gum"]),
+        ("<span class=cap>T</span><span class=rest>he</span> <b>un</b><i>seen</i>", ["The unseen"]),
+        ("<p>CO<sub>2</sub> rose<sup>1</sup> <ruby>蜂<rt>はち</rt></ruby>", ["CO2 rose 1 蜂"]),
+        (
+            "<p>caf&eacute; &#233;&#x1F41D; &#150; AT&T &copy 1 < 2&nbsp;\xa0&#0;",
+            ["café é🐝 – AT&T © 1 < 2 \ufffd"],
+        ),
+        ("<script><!-- write('<script>a</script>'); b --></script>c<!-->d<!-- > --!>e", ["cde"]),
+        ("<p title='a > b' x=\"'\">c<script src=x />d<svg/>e", ["cd e"]),
     ],
 )
 def test_blocks_are_those_that_a_reader_sees(html, blocks):
-    assert extract_text(html).blocks == blocks
+    assert extract_text(html).blocks == extract_text(html, compiled=False).blocks == blocks
 
 
 def test_a_drawings_title_is_not_the_pages():
@@ -57,14 +72,103 @@ def test_content_under_a_misleading_name_stays(name):
     assert PROSE.strip() in extract_text(f'<div class="{name}"><p>{PROSE}</p></div>').blocks
 
 
-@pytest.mark.parametrize("piece", ["<div>", "<a><div>", "<b><div></b>", "<table><td>", "x" * 330], ids=len)
+INTRODUCTIONS = (
+    "<h1>Bees</h1><p>An introduction to the keeping of bees.</p>",
+    f"<h1>Bees</h1><p>{PROSE * 5}</p>",
+)
+SUBJECT = "Termites and wasps build their nests together, and share the care of their young among them."
+
+
+@pytest.mark.parametrize("introduction", INTRODUCTIONS, ids=["short", "long"])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        *(
+            f'<section id="{name}"><h2>Nests</h2><p>{{}}</p></section>'
+            for name in ("gdpr-duties", "social-insects", "comments", "related-work", "cookies", "consent")
+        ),
+        '<div class="footer-design"><p>{}</p></div>',
+        '<div hidden id="S:0"><p>{}</p></div>',
+        '<div role="tabpanel" aria-hidden="true" style="display:none"><p>{}</p></div>',
+        "<details><summary>More</summary>{}</details>",
+        "<noscript><p>{}</p></noscript>",
+        '<x-card><template shadowrootmode="open"><p>{}</p></template></x-card>',
+        "<aside><p>{}</p></aside>",
+        f"<h3><button>{{}}</button></h3><p>{PROSE}</p>",
+    ],
+)
+def test_content_that_a_reader_gets_to_see_stays(introduction, markup):
+    html = f"<nav>{LINKS}</nav><main>{introduction}{markup.format(SUBJECT)}</main>"
+    blocks = extract_text(html).blocks
+    assert SUBJECT in blocks and "Shop" not in blocks
+
+
+def test_a_streamed_article_after_a_shell_stays():
+    html = f'<main><p>Loading the story, please wait.</main><div hidden id="S:0"><p>{PROSE}'
+    assert PROSE.strip() in extract_text(html).blocks
+
+
+@pytest.mark.parametrize("introduction", INTRODUCTIONS, ids=["short", "long"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<tr><td><a href=x>{}</a></td><td>12</td></tr>",
+        "<tr><td><a href=x>{}</a></td><td><a href=y>Kent</a></td><td>4.50</td></tr>",
+        "<tr><td><a href=x>{}</a></td><td><a href=y>Kent</a></td><td><a href=z>Heather</a></td></tr>",
+    ],
+)
+def test_links_in_a_table_of_data_stay(introduction, row):
+    rows = "".join(map(row.format, ("Golden Comb", "Black Bee", "Moor Gold")))
+    assert "Golden Comb" in extract_text(f"{introduction}<table><tr><th>Name<th>Jars{rows}</table>").blocks
+
+
+def test_a_shop_keeps_the_names_of_its_goods():
+    card = "<div><a href=x>{}</a><span class=price>4.50</span></div><div><h3><a href=y>{}</a></h3></div>"
+    text = extract_text(f"<ul>{LINKS}</ul><h1>Goods</h1>{card.format('Smoker', 'Veil')}").text
+    assert text == "Goods\nSmoker 4.50\nVeil"
+
+
+def test_comments_go_from_an_article_and_stay_in_a_forum():
+    comments = f'<div id="comments">{f"<div class=comment><p>{SUBJECT}</div>" * 5}</div>'
+    assert SUBJECT not in extract_text(f"<p>{PROSE * 2}</p>{comments}").blocks
+    assert SUBJECT in extract_text(f"<h1>Who shares a nest?</h1>{comments}").blocks
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<body><noscript>{}</noscript>",
+        '<meta name="Description" content="{}"><div></div><noscript>Please enable JavaScript.</noscript>',
+        '<meta content="{}" property="og:description">',
+        '<script type="application/ld+json">{{"@graph": [{{"articleBody": "{}"}}]}}</script>',
+        '<img src=a.png alt="{}">',
+        '<iframe srcdoc="<p>{}"></iframe>',
+        "<frameset><frame src=a><noframes><body>{}</body></noframes></frameset>",
+        "<svg><title>Icon</title><text>{}</text></svg>",
+    ],
+)
+def test_an_empty_page_has_the_text_that_it_keeps_elsewhere(markup):
+    assert extract_text(markup.format(SUBJECT)).blocks == [SUBJECT]
+
+
+def test_a_description_counts_once():
+    assert extract_text(f'<meta name=description content="{SUBJECT}"><p>{PROSE}').blocks[0] == SUBJECT
+    assert extract_text(f'<meta name=description content="{PROSE[:50]}…"><p>{PROSE}').text == PROSE.strip()
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["<div>", "<a><div>", "<b><div></b>", "<table><td>", "<p><b></p>x", "x" * 330],
+    ids=lambda it: it[:12],
+)
 def test_a_page_past_the_limits_is_refused(piece):
     with pytest.raises(InputError, match=r"over \d"):
         extract_text(piece * 100_000)
 
 
-def test_unclosed_formatting_does_not_multiply():
-    assert len(parse_html("".join(f"<p><b id={n}>x" for n in range(1000))).css("b")) < 5000
+def test_a_tag_with_endless_attributes_is_refused():
+    with pytest.raises(InputError, match="attributes"):
+        extract_text(f"<p {' '.join(f'a{n}=1' for n in range(100_000))}>")
 
 
 def test_many_unclosed_paragraphs_are_not_depth():
@@ -83,21 +187,41 @@ def test_the_main_text_is_tidy_and_part_of_the_visible_text(pieces):
     assert all(letter in letters for letter in "".join(blocks).replace(" ", ""))
 
 
+SCRAPS = "< > </ <! -- = \" ' / & &# x ; 41 amp <script <title <p <a <li <td <svg class=ad href id é".split()  # noqa: SIM905
+
+
+@given(st.lists(st.sampled_from([*SCRAPS, *PIECES, " "])).map("".join))
+def test_the_compiled_scan_reads_any_markup_as_plain_python_does(html):
+    """Plain Python would also raise an error at any read or write out of bounds."""
+    assert extract_text(html) == extract_text(html, compiled=False)
+
+
 def real_pages(shared_data, name):
     with lzma.open(shared_data / "web" / f"{name}.jsonl.xz") as lines:
         return [json.loads(line) for line in lines]
+
+
+def test_the_visible_text_of_real_pages_is_that_of_the_standards_tree(shared_data):
+    unseen = "script style title textarea iframe template datalist desc metadata rt rp annotation"
+    for page in real_pages(shared_data, "articles") + real_pages(shared_data, "odp-html-2015"):
+        html = re.sub(r"(?is)<(template|noframes)\b.*?</\1>", "", page["html"])
+        tree = LexborHTMLParser(html)
+        tree.strip_tags(unseen.split())
+        ours, theirs = (Counter("".join(text.split())) for text in (visible_text(html).text, tree.text()))
+        assert ((ours - theirs) + (theirs - ours)).total() <= 0.005 * theirs.total()
 
 
 def test_real_articles_come_out_whole_and_clean(shared_data):
     pages = real_pages(shared_data, "articles")
     found = [overlap(extract_text(page["html"]).text, page["main_text"]) for page in pages]
     _, recall, f1 = (sum(column) / len(pages) for column in zip(*found, strict=True))
-    assert recall >= 0.95 and f1 >= 0.9
+    assert recall >= 0.97 and f1 >= 0.93
 
 
 def test_real_home_pages_keep_their_prose(shared_data):
     kept = []
     for page in real_pages(shared_data, "odp-html-2015"):
+        assert prose_kept(page["html"], extract_text(page["html"]).text) >= 0.5
         blocks = extract_text(page["html"]).blocks
         assert blocks
         kept += [block in blocks for block in visible_text(page["html"]).blocks if len(block) > 150]

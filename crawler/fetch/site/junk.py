@@ -1,17 +1,19 @@
 """Pages that stand in for a site's content: parked domains, soft 404s and bot challenges.
 
 Such a page says what it is, and little else. So a sign counts only where it is a whole heading or opens a
-sentence, and each sign outweighs only so much prose: a page that merely talks about these things stays.
+sentence, and each sign outweighs only a few words on any other subject: a short real page stays.
 """
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
 from ...common.html_scan import find_elements, rough_text, text_lines
 
 MAX_JUNK_PROSE = 2400  # characters outside links, menus and footers; a page with more is never junk
-_PROSE_PER_SIGN = 600  # a heading is worth two signs
+_WORDS_PER_SIGN = 14  # distinct words on another subject
+_WORDS_PER_AMBIGUOUS_SIGN = 4
 
 
 class _Signs(NamedTuple):
@@ -86,30 +88,67 @@ _SIGNS = {
     ),
 }
 
+# Signs that a real page may well have as its heading, or in its contact form.
+_AMBIGUOUS = re.compile(
+    r"it works|future home|not found$|nothing found|just a moment|one mo|attention|access denied"
+    r"|security check|captcha|related|.*(?:human|(?:ro)?bot)\b"
+)
+# What the rest of such a page talks about.
+_ON_THE_WEB = re.compile(
+    r"\b(?:(?:web ?|home ?)?(?:page|site|server)s?|domains?|urls?|links?|browsers?|errors?|search|javascript"
+    r"|cookies|hosting|registrar|requests?|moved|removed|deleted|typed|spelling|try again|go back|redirect\w*"
+    r"|connection|network|ip address|captcha|security check|automat\w+|seconds|inconvenience"
+    r"|apache2?|nginx|configur\w+|pagin\w+|página|seite|dom[ií]nio|domaine|страниц\w+)\b"
+)
+_WORD = re.compile(r"[a-zà-ӿ]{4,}|[^\W\d\0-ӿ]{2}")  # in a script without spaces, two characters
 _NOT_PROSE = ("a", "nav", "aside", "footer", "select", "svg")
 _TITLE_BREAK = re.compile(r" [-|–—·»:]+ ")
 _SENTENCE_BREAK = re.compile(r"\n|[.!?…] ")
+_ANY_SIGN = re.compile(
+    "|".join(f"{signs.sentence.pattern}|{signs.heading.pattern}[ .!?…]*$" for signs in _SIGNS.values())
+)
 
 
 def junk_kind(html: str) -> str | None:
     """Whether a page is "parked", a "soft_404" or a "challenge"; None for an ordinary page."""
-    prose = len(rough_text(html, _NOT_PROSE).replace(" ", ""))
-    if prose > MAX_JUNK_PROSE:
+    if len(rough_text(html, _NOT_PROSE).replace(" ", "")) > MAX_JUNK_PROSE:
         return None
     headings = {
         part.strip(" .!?…")
         for _, heading in islice(find_elements(html, "title", "h1", "h2"), 3)
         for part in _TITLE_BREAK.split(_plain(rough_text(heading[:300])))
     }
-    text = _plain("\n".join(text_lines(html, ("svg",))))
-    sentences = set(map(str.strip, _SENTENCE_BREAK.split(text))) - headings
+    sentences = _sentences(text_lines(html, ("svg",))) - headings
     for kind, signs in _SIGNS.items():
-        found = 2 * any(map(signs.heading.fullmatch, headings))
-        found += sum(1 for _ in filter(signs.sentence.match, sentences))
-        found += any(mark in html for mark in signs.markup)
-        if prose < found * _PROSE_PER_SIGN:
+        found = [*filter(signs.heading.fullmatch, headings), *filter(signs.sentence.match, sentences)]
+        found += [mark for mark in signs.markup if mark in html]
+        allowed = sum(
+            _WORDS_PER_AMBIGUOUS_SIGN if _AMBIGUOUS.match(sign) else _WORDS_PER_SIGN for sign in found
+        )
+        if found and _other_words(html, found) <= allowed:
             return kind
     return None
+
+
+def has_junk_sign(lines: Iterable[str]) -> bool:
+    """A quick test for a caller that has a page's title and text. Few pages need `junk_kind` after it."""
+    parts = (part for sentence in _sentences(lines) for part in {sentence, *_TITLE_BREAK.split(sentence)})
+    return any(map(_ANY_SIGN.match, parts))
+
+
+def _other_words(html: str, signs: list[str]) -> float:
+    """How many distinct words the prose has beside its signs. In sentences on the web, four count as one."""
+    others = [
+        each
+        for each in _sentences(text_lines(html, _NOT_PROSE))
+        if each.strip(" .!?…") not in signs and each not in signs
+    ]
+    on_the_web = {word for each in others if _ON_THE_WEB.search(each) for word in _WORD.findall(each)}
+    return len({*_WORD.findall(" ".join(others))}) - 0.75 * len(on_the_web)
+
+
+def _sentences(lines: Iterable[str]) -> set[str]:
+    return set(map(str.strip, _SENTENCE_BREAK.split(_plain("\n".join(lines)))))
 
 
 def _plain(text: str) -> str:

@@ -1,0 +1,47 @@
+"""Compiles `html.scan`, which then reads a page several times faster than a walk over lexbor's tree."""
+
+from inspect import getmembers, isfunction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import overload, register_jitable
+from xxhash import xxh32_hexdigest
+
+from ..html.scan import characters, layout, lookup, tokenizer
+from .jit import kernel
+
+_memchr = types.ExternalFunction("memchr", types.uintp(types.uintp, types.intc, types.uintp))
+_INLINED = {"forceinline": True}
+
+
+@overload(lookup.byte_at, _INLINED)
+def _byte_at(html: Any, at: Any) -> Any:
+    def byte_at(html: Any, at: Any) -> Any:
+        return np.int64(html[np.uint64(at)]) if at < len(html) else 62  # unsigned, to spare a test
+
+    return byte_at
+
+
+@overload(lookup.find, _INLINED)
+def _find(html: Any, byte: Any, start: Any) -> Any:
+    def find(html: Any, byte: Any, start: Any) -> Any:
+        if start >= len(html):
+            return len(html)
+        found = _memchr(html.ctypes.data + np.uintp(start), byte, len(html) - start)
+        return np.int64(found - html.ctypes.data) if found else len(html)
+
+    return find
+
+
+for _module in (lookup, characters, tokenizer, layout):
+    for _, _function in getmembers(_module, isfunction):
+        if _function.__module__ == _module.__name__ and _function not in (lookup.byte_at, lookup.find):
+            register_jitable(**_INLINED)(_function)
+
+# numba's cache notices a change only in a function's own file, so its name there tells of the others.
+_sources = b"".join(path.read_bytes() for path in sorted(Path(lookup.__file__).parent.glob("*.py")))
+for _function in (tokenizer.tokenize, layout.lay_out):
+    _function.__qualname__ += f"_{xxh32_hexdigest(_sources)}"
+tokenize, lay_out = map(kernel(), (tokenizer.tokenize, layout.lay_out))
