@@ -1,6 +1,9 @@
 """What `download` can fetch, where from, and whom it credits."""
 
+import re
 from dataclasses import dataclass
+
+from crawler import InputError
 
 CURLIE_CREDIT = (
     "With content from Curlie.org - the largest human-edited directory of the web. "
@@ -14,12 +17,26 @@ class Dataset:
     url: str
     credit: str
     sha256: str | None = None
+    is_wiki: bool = False  # a compressed MediaWiki dump, and not an archive of files
+
+
+def wikipedia(language: str) -> Dataset:
+    """The articles and categories of the Wikipedia at LANGUAGE.wikipedia.org."""
+    if not re.fullmatch(r"simple|[a-z]{2,3}(-[a-z]+)*", language.lower()):
+        raise InputError(
+            f"--language must be a Wikipedia's code, such as simple, en or de, not {language!r}."
+        )
+    wiki = language.lower().replace("-", "_") + "wiki"
+    name = f"{wiki}-latest-pages-articles.xml.bz2"
+    credit = "Text by Wikipedia's contributors (CC BY-SA 4.0)."
+    return Dataset(name, f"https://dumps.wikimedia.org/{wiki}/latest/{name}", credit, is_wiki=True)
 
 
 DATASETS = {
     "curlie": Dataset(
         "curlie-rdf-all.tar.gz", "https://curlie.org/directory-dl", f"{CURLIE_CREDIT} (CC BY 3.0)"
     ),
+    "wikipedia": wikipedia("simple"),
     "reuters21578": Dataset(
         "reuters21578.tar.gz",
         "http://archive.ics.uci.edu/ml/machine-learning-databases/reuters21578-mld/reuters21578.tar.gz",

@@ -1,4 +1,4 @@
-"""Fetches Curlie's archive and the public corpora: resumable, and never a splice of two versions."""
+"""Fetches Curlie, Wikipedia and the public corpora: resumable, and never a splice of two versions."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ from tqdm import tqdm
 
 from crawler import InputError, OdpkitError, StorageError, members
 
-from .datasets import DATASETS, Dataset
+from .datasets import DATASETS, Dataset, wikipedia
 
 log = logging.getLogger(__name__)
 
@@ -51,22 +51,32 @@ class Version:
     def saved_for(cls, file: Path) -> Version | None:
         with suppress(OSError, ValueError, TypeError):
             if file.exists():
-                return cls(**json.loads(_note(file).read_bytes()))
+                return cls(**json.loads(_version_file(file).read_bytes()))
         return None
 
 
-def _note(file: Path) -> Path:
+def _version_file(file: Path) -> Path:
     return file.with_name(f".{file.name}.json")
 
 
-def download(name: str, folder: str | os.PathLike[str] = ".", *, url: str | None = None) -> Path:
+def _discard(part: Path) -> None:
+    part.unlink(missing_ok=True)
+    _version_file(part).unlink(missing_ok=True)
+
+
+def download(
+    name: str, folder: str | os.PathLike[str] = ".", *, url: str | None = None, language: str | None = None
+) -> Path:
     """Fetch one of DATASETS into `folder`, from its publisher or a mirror's `url`, and return its path.
 
+    `language` chooses a Wikipedia other than Simple English.
     The file appears only when it is whole. A later call fetches nothing unless there is a newer version.
     """
     if name not in DATASETS:
         raise InputError(f"There is no download {name!r}; choose from {', '.join(DATASETS)}.")
-    dataset = DATASETS[name]
+    if language and name != "wikipedia":
+        raise InputError(f"--language chooses a Wikipedia; {name} is one file for all languages.")
+    dataset = wikipedia(language) if language else DATASETS[name]
     url = url or dataset.url
     if not url.startswith(("http://", "https://")):
         raise InputError(f"--url must begin with http:// or https://, not {url!r}.")
@@ -85,23 +95,26 @@ def _update(dataset: Dataset, url: str, target: Path) -> None:
     have = Version.saved_for(target)
     if target.exists() and dataset.sha256 and _sha256(target) == dataset.sha256:
         return
-    if target.exists() and not have:
+    if target.exists() and (not have or dataset.sha256 or have.size not in (None, _size(target))):
         raise InputError(
-            f"{target} exists, and odpkit did not download it; use it as it is, or move it away."
+            f"{target} exists, and odpkit did not download it as it is now; use it, or move it away."
         )
-    intact = have and not dataset.sha256 and have.size == target.stat().st_size
     part = target.with_name(f"{target.name}.part")
-    if not _fetch_patiently(url, part, have if intact else None):
+    if (
+        _size(part) and not _version_file(part).exists()
+    ):  # such as a browser's unfinished download
+        raise InputError(f"{part} exists, and odpkit did not download it; move it away.")
+    if not _fetch_with_retries(url, part, have):
         log.info("%s is up to date.", target)
         return
     if fault := _fault(part, dataset):
-        part.unlink()
+        _discard(part)
         raise InputError(f"What {url} sent {fault}; try again, or give a mirror with --url.")
     part.replace(target)
-    _note(part).replace(_note(target))
+    _version_file(part).replace(_version_file(target))
 
 
-def _fetch_patiently(url: str, part: Path, have: Version | None) -> bool:
+def _fetch_with_retries(url: str, part: Path, have: Version | None) -> bool:
     furthest, failures = _size(part), 0
     while True:
         try:
@@ -136,7 +149,7 @@ def _fetch(url: str, part: Path, have: Version | None) -> bool:
     except HTTPError as error:
         if error.code != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             raise
-        part.unlink(missing_ok=True)
+        _discard(part)
         raise HTTPException("the file has changed") from error
     with response:
         now = Version.of(url, response)
@@ -145,7 +158,7 @@ def _fetch(url: str, part: Path, have: Version | None) -> bool:
         if response.status != HTTPStatus.PARTIAL_CONTENT:
             start = 0
         elif now != begun or not response.headers["Content-Range"].startswith(f"bytes {start}-"):
-            part.unlink(missing_ok=True)  # some servers ignore If-Range
+            _discard(part)  # some servers ignore If-Range
             raise HTTPException("the file has changed")
         _receive(response, part, start, now)
     return True
@@ -154,8 +167,8 @@ def _fetch(url: str, part: Path, have: Version | None) -> bool:
 def _receive(response: HTTPResponse, part: Path, start: int, now: Version) -> None:
     bar = tqdm(desc=part.stem, total=now.size, initial=start, unit="B", unit_scale=True, disable=None)
     with bar, part.open("ab") as file:
-        file.truncate(start)  # first, so that the note never describes another version's bytes
-        _note(part).write_text(json.dumps(asdict(now)), "utf-8")
+        file.truncate(start)  # first, so that the saved version never describes another's bytes
+        _version_file(part).write_text(json.dumps(asdict(now)), "utf-8")
         for chunk in iter(partial(response.read1, 1 << 16), b""):
             bar.update(file.write(chunk))
         file.flush()
@@ -165,13 +178,22 @@ def _receive(response: HTTPResponse, part: Path, start: int, now: Version) -> No
 
 
 def _fault(part: Path, dataset: Dataset) -> str | None:
-    """Where no checksum is published, the archive's own is the check."""
+    """What is wrong with a finished download. Where no checksum is published, it is read to its end."""
+    log.info("Checking %s.", part.stem)
     if dataset.sha256:
         return None if _sha256(part) == dataset.sha256 else "does not have the published checksum"
     with suppress(InputError):
-        if (last := deque(members(part), maxlen=1)) and not last[0].alone:
+        if _is_wiki(part) if dataset.is_wiki else _is_archive(part):
             return None
-    return "is not a whole archive"
+    return f"is not a whole {'dump' if dataset.is_wiki else 'archive'}"
+
+
+def _is_archive(path: Path) -> bool:
+    return any(not file.alone for file in deque(members(path), maxlen=1))
+
+
+def _is_wiki(path: Path) -> bool:
+    return any(b"</mediawiki>" in b"".join(deque(file.chunks(), maxlen=2))[-100:] for file in members(path))
 
 
 def _size(file: Path) -> int:

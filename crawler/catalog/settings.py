@@ -11,9 +11,10 @@ from ..readers.settings import TableSettings
 class ImportSettings(TableSettings):
     replace: bool = option(False, "Bring an imported source up to this newer edition of it.")
     name: str | None = option(None, "The source to add or replace, where the file leaves that in doubt.")
+    limit: int | None = option(None, "Of a wiki, keep only this many articles: the most linked.", minimum=1)
     language: str | None = option(
         None,
-        "The knowledge base's language from now on, such as it or de.  [default: en]",
+        "The knowledge base's language from now on, such as it or de.  [default: that of its text]",
         choices=LANGUAGES,
         metavar="CODE",
     )

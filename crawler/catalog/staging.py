@@ -22,6 +22,8 @@ def stage_all(staging: Staging, readings: Iterable[Reading]) -> list[StagedSourc
     staged, waiting = [], []
     for reading in readings:
         found, entries = read_source(reading)
+        if reading.settings.limit and found.kind != "wiki":
+            raise InputError(f"--limit is for wikis; import {reading.path} with another command.")
         if found.kind == "documents":
             waiting.append((reading.path, found.kind, entries))
         else:

@@ -8,12 +8,13 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from typing import IO, Any
 
-import zstandard
+import indexed_bzip2
 
 from ..common.errors import InputError
 
@@ -29,7 +30,7 @@ _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
-    zstandard.ZstdError,
+    zstd.ZstdError,
 )
 
 
@@ -71,23 +72,24 @@ def check_inflation(where: str, packed: int, unpacked: int) -> None:
         )
 
 
-def _unzstd(stream: IO[bytes]) -> Iterator[bytes]:
-    """Frame by frame, because zstandard's own reader takes a cut frame for the end of the file."""
-    data = b""
-    while data := data or stream.read(1024):
-        frame = zstandard.ZstdDecompressor().decompressobj()
-        yield frame.decompress(data)
-        while not frame.eof:
-            if not (data := stream.read(1024)):
-                raise EOFError("it ends inside a frame")
-            yield frame.decompress(data)
-        data = frame.unused_data
+def _bzip2_file(file: IO[bytes]) -> Iterator[bytes]:
+    """Three times as fast as the bz2 module, which matters for Wikipedia's dumps, but it has to seek."""
+    file.seek(0)
+    try:
+        with indexed_bzip2.open(file, parallelization=1) as content:
+            yield from as_chunks(content)
+    except (RuntimeError, ValueError) as error:
+        raise OSError("its bzip2 data is not valid") from error
+
+
+def _is_on_disk(stream: IO[bytes]) -> bool:
+    return isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable()
 
 
 _INFLATERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": lambda stream: as_stream(_unzstd(stream)),
+    b"\x28\xb5\x2f\xfd": zstd.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 _MAGIC = tuple(_INFLATERS)
@@ -114,7 +116,10 @@ def inflated(stream: IO[bytes], where: str, live: bool = False) -> Iterator[byte
         chunks = counted(chain([head], arriving))
         if head.startswith(_MAGIC):
             inflate = next(each for magic, each in _INFLATERS.items() if head.startswith(magic))
-            chunks = as_chunks(inflate(as_stream(chunks)))
+            if inflate is bz2.open and _is_on_disk(stream):
+                packed, chunks = stream.seek(0, io.SEEK_END), _bzip2_file(stream)
+            else:
+                chunks = as_chunks(inflate(as_stream(chunks)))
         for chunk in chunks:
             unpacked += len(chunk)
             check_inflation(where, packed, unpacked)

@@ -9,7 +9,7 @@ from .options import json_option, options_from
 from .output import print_json, print_line
 
 
-@click.command("import", short_help="Import a catalog: DMOZ, Curlie or your own.")
+@click.command("import", short_help="Import a catalog: Curlie, Wikipedia, a thesaurus or your own.")
 @click.argument("kb")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @options_from(crawler.ImportSettings)
@@ -17,8 +17,10 @@ from .output import print_json, print_line
 def command(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Import catalogs into the knowledge base KB, which is made if need be.
 
-    A SOURCE is a DMOZ dump, Curlie's archive, a table (CSV, TSV or JSON Lines) with a topic column,
-    a list of URLs, or a folder of documents whose subfolders are the topics.
+    A SOURCE is recognised by its content. It is Curlie's archive or a DMOZ dump; a MediaWiki XML dump;
+    a thesaurus (SKOS or MeSH), or documents labelled with its URIs in Annif's TSV; a table (CSV, TSV, JSON,
+    Parquet or a spreadsheet) with a topic column, or with ids, parents and names; a browser's bookmarks;
+    a list of URLs; or a folder of documents whose subfolders are the topics.
     """
     report = crawler.import_catalog(kb, *sources, **options)
     if as_json:

@@ -1,3 +1,4 @@
+import bz2
 import hashlib
 import io
 import random
@@ -10,7 +11,7 @@ import pytest
 
 from crawler import OdpkitError
 from odpkit import download, downloads
-from odpkit.datasets import DATASETS
+from odpkit.datasets import DATASETS, wikipedia
 
 NAME = "curlie-rdf-all.tar.gz"
 
@@ -127,13 +128,59 @@ def test_refusals(mirror, tmp_path):
         download("dmoz", tmp_path, url=mirror.url)
     with pytest.raises(OdpkitError, match="answered 404"):
         download("curlie", tmp_path, url=mirror.url + "-away")
-    (tmp_path / NAME).write_text("mine")
+    with pytest.raises(OdpkitError, match="a Wikipedia's code"):
+        download("wikipedia", tmp_path, url=mirror.url, language="../de")
+    with pytest.raises(OdpkitError, match="--language chooses a Wikipedia"):
+        download("curlie", tmp_path, url=mirror.url, language="de")
+
+
+@pytest.mark.parametrize("downloaded_before", [False, True])
+@pytest.mark.parametrize("name", [NAME, f"{NAME}.part"])
+def test_a_users_own_file_is_never_replaced(mirror, tmp_path, name, downloaded_before):
+    if downloaded_before:
+        download("curlie", tmp_path, url=mirror.url)
+        mirror.body = edition(2)
+    (tmp_path / name).write_text("mine")
     with pytest.raises(OdpkitError, match="did not download it"):
         download("curlie", tmp_path, url=mirror.url)
-    assert (tmp_path / NAME).read_text() == "mine"
+    assert (tmp_path / name).read_text() == "mine"
 
 
 def test_from_download_to_import_with_curlies_credit(odpkit, mirror, tmp_path):
     result = odpkit("download", "curlie", tmp_path, "--url", mirror.url)
     assert "Curlie.org" in result.stderr
     assert "1 listings (new)" in odpkit("import", tmp_path / "kb", result.stdout.strip()).stdout
+
+
+def wiki_dump():
+    pages = "".join(
+        f"<page><title>{title}</title><ns>0</ns><revision><text>{text}</text></revision></page>"
+        for title, text in [("Tea", "A hot [[drink]]. [[Category:Drinks]]"), ("Rye", "A grain for bread.")]
+    )
+    return f"<mediawiki>{pages}</mediawiki>\n".encode()
+
+
+def test_three_commands_give_a_knowledge_base_of_wikipedia(odpkit, mirror, tmp_path):
+    mirror.body, mirror.cuts, kb = bz2.compress(wiki_dump()), [50], tmp_path / "kb"
+    result = odpkit("download", "wikipedia", tmp_path, "--url", mirror.url)
+    assert result.stdout.strip() == str(tmp_path / "simplewiki-latest-pages-articles.xml.bz2")
+    assert "CC BY-SA" in result.stderr
+    odpkit("import", kb, result.stdout.strip())
+    odpkit("index", kb, "--workers", 1)
+    assert "Drinks/Tea" in odpkit("concepts", kb, "something hot").stdout
+
+
+@pytest.mark.parametrize(
+    "body", [bz2.compress(wiki_dump())[:-4], bz2.compress(wiki_dump()[:-20]), b"<html>Please log in</html>"]
+)
+def test_a_dump_that_is_not_whole_is_not_kept(mirror, tmp_path, body):
+    mirror.body = body
+    with pytest.raises(OdpkitError, match="not a whole dump"):
+        download("wikipedia", tmp_path, url=mirror.url, language="de")
+    assert not list(tmp_path.glob("dewiki*"))
+
+
+def test_the_address_of_a_languages_dump():
+    assert wikipedia("zh-min-nan").url == (
+        "https://dumps.wikimedia.org/zh_min_nanwiki/latest/zh_min_nanwiki-latest-pages-articles.xml.bz2"
+    )

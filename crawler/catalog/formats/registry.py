@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...common.errors import InputError
 from ...readers.archives import Member, members
 from ..entries import Entry, Reading
-from . import annif, bookmarks, curlie, dmoz, folders, mesh, skos, tables
+from . import annif, bookmarks, curlie, dmoz, folders, mediawiki, mesh, skos, tables
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ class CatalogFormat(NamedTuple):
     """How to tell a format's files by their content, and how to read them.
 
     The kind is "odp" for the Open Directory, whose branches and small topics are pruned; "documents" for
-    texts that name their topics by identifier; and otherwise "own".
+    texts that name their topics by identifier; "wiki"; and otherwise "own".
     """
 
     name: str
@@ -35,6 +35,7 @@ FORMATS = (
     CatalogFormat("Curlie", curlie.recognises, curlie.read, "odp"),
     CatalogFormat("SKOS", skos.recognises, skos.read),
     CatalogFormat("DMOZ", dmoz.recognises, dmoz.read, "odp"),
+    CatalogFormat("MediaWiki", mediawiki.recognises, mediawiki.read, "wiki"),
     CatalogFormat("MeSH", mesh.recognises, mesh.read),
     CatalogFormat("bookmarks", bookmarks.recognises, bookmarks.read),
     CatalogFormat("Annif vocabulary", annif.recognises_vocabulary, annif.read_vocabulary),

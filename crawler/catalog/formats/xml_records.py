@@ -23,14 +23,24 @@ def root_tag(file: Member) -> str:
     return next((str(element.tag) for _, element in parser.read_events()), "")
 
 
-def xml_records(file: Member, tags: tuple[str, ...] = ("*",)) -> Iterator[etree._Element]:
-    """Each child of the root that has one of `tags`. It is freed when the next is asked for."""
-    events = etree.iterparse(as_stream(file.chunks()), tag=tags, resolve_entities="internal")
+def xml_records(
+    file: Member, tags: tuple[str, ...] = ("*",), only_last: str = ""
+) -> Iterator[etree._Element]:
+    """Each child of the root that has one of `tags`. It is freed when the next is asked for.
+
+    Of the elements within a record that have the tag `only_last`, all but the last are dropped as they come.
+    """
+    wanted = [*tags, only_last] if only_last else tags
+    events = etree.iterparse(as_stream(file.chunks()), tag=wanted, resolve_entities="internal")
     try:
         for _, element in events:
-            root = element.getparent()
-            if root is not None and root.getparent() is None:
+            if (parent := element.getparent()) is None:
+                continue
+            if parent.getparent() is None:
                 yield element
-                del root[: root.index(element)]
+                del parent[: parent.index(element)]
+            elif only_last:
+                for earlier in list(element.itersiblings(only_last, preceding=True)):
+                    parent.remove(earlier)
     except etree.XMLSyntaxError as error:
         raise InputError(f"{file.where} is truncated or damaged ({error.msg}); get a whole copy.") from error

@@ -8,7 +8,7 @@ CREATE TABLE meta (
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
-    kind TEXT NOT NULL,  -- 'odp' for DMOZ and Curlie, which are pruned by default; 'documents'; or 'own'
+    kind TEXT NOT NULL,  -- 'odp' for DMOZ and Curlie, which are pruned by default; 'documents', 'wiki' or 'own'
     location TEXT NOT NULL,  -- the absolute path that it was last read from; empty for a pipe
     digest TEXT NOT NULL,  -- 64 bits, of its listings and topics in any order
     listings INTEGER NOT NULL,
