@@ -54,6 +54,6 @@ def command(
             )
 
 
-def _line(concept: str, score: float, words: dict[str, float] | None = None) -> str:
+def _line(concept: str, score: float, identifier: str = "", words: dict[str, float] | None = None) -> str:
     shares = ", ".join(f"{word} {share:.0%}" for word, share in (words or {}).items())
-    return f"{score:.3f}  {concept}  {shares}".rstrip()
+    return "  ".join(filter(None, [f"{score:.3f}", concept, identifier and f"<{identifier}>", shares]))

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from crawler import OdpkitError
+from crawler import OdpkitError, export_listings, import_catalog
 from odpkit import download, downloads
 from odpkit.datasets import DATASETS, wikipedia
 
@@ -160,14 +160,13 @@ def wiki_dump():
     return f"<mediawiki>{pages}</mediawiki>\n".encode()
 
 
-def test_three_commands_give_a_knowledge_base_of_wikipedia(odpkit, mirror, tmp_path):
+def test_from_download_to_import_of_wikipedia(odpkit, mirror, tmp_path):
     mirror.body, mirror.cuts, kb = bz2.compress(wiki_dump()), [50], tmp_path / "kb"
     result = odpkit("download", "wikipedia", tmp_path, "--url", mirror.url)
     assert result.stdout.strip() == str(tmp_path / "simplewiki-latest-pages-articles.xml.bz2")
     assert "CC BY-SA" in result.stderr
-    odpkit("import", kb, result.stdout.strip())
-    odpkit("index", kb, "--workers", 1)
-    assert "Drinks/Tea" in odpkit("concepts", kb, "something hot").stdout
+    import_catalog(kb, result.stdout.strip())
+    assert [each["topic"] for each in export_listings(kb)] == ["Top/Drinks/Tea", "Top/Unfiled/Rye"]
 
 
 @pytest.mark.parametrize(

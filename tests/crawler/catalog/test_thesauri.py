@@ -142,6 +142,7 @@ def test_a_result_has_its_identifier(kb, file, odpkit):
     odpkit("index", kb, "--workers", 1)
     (best,) = json.loads(odpkit("concepts", kb, "bread", "--json").stdout)["concepts"]
     assert (best["concept"], best["identifier"]) == ("Top/Rye bread", "http://ex.test/2")
+    assert odpkit("concepts", kb, "bread").stdout.endswith("  Top/Rye bread  <http://ex.test/2>\n")
 
 
 @pytest.mark.parametrize(
