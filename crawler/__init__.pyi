@@ -1,3 +1,5 @@
+from .archives.export import export_warc as export_warc
+from .archives.records import archived_pages as archived_pages
 from .catalog.importing import ImportReport as ImportReport
 from .catalog.importing import import_catalog as import_catalog
 from .catalog.settings import ImportSettings as ImportSettings

@@ -56,6 +56,26 @@ def host_of_sites(store: Store, site_ids: Iterable[int]) -> str:
     return next((name for each in site_ids if (name := store.scalar(query, each))), "")
 
 
+def host_names(store: Store) -> set[str]:
+    return {name for (name,) in store.connection.execute("SELECT name FROM hosts")}
+
+
+def sites_of_host(store: Store, host: str) -> list[int]:
+    query = "SELECT sites.id FROM hosts JOIN sites ON host_id = hosts.id WHERE name = ?"
+    return [site for (site,) in store.connection.execute(query, (host,))]
+
+
+def archive_lacks(store: Store, site_id: int, question: str) -> bool:
+    """Whether a web archive's server was asked for a site in vain. `question` names the server and date."""
+    return bool(
+        store.scalar("SELECT 1 FROM archive_misses WHERE site_id = ? AND question = ?", site_id, question)
+    )
+
+
+def note_archive_lacks(store: Store, site_id: int, question: str) -> None:
+    store.connection.execute("REPLACE INTO archive_misses VALUES (?, ?)", (site_id, question))
+
+
 def done_sites(store: Store, count: int) -> list[str]:
     """The listed URLs of some sites, on different hosts, that have been crawled."""
     query = "SELECT url FROM sites WHERE outcome = 'done' GROUP BY host_id LIMIT ?"

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from ...common.errors import StorageError
 from ...common.html_scan import rough_text
-from ...common.urls import host_key, origin_of
+from ...common.urls import host_key, origin_of, path_and_query
 from ...readers.encoding import decode_html
 from ..http.response import Response
 from ..outcomes import RETRY_AFTER, TEMPORARY, FetchError, Outcome
@@ -130,7 +130,7 @@ class Walk:
         state, target, found = self.state, self.target, links.Directives()
         if refresh_header or links.may_hold_directives(page.body.read()):
             found = links.read_directives(page.html(), target.url, refresh_header)
-        if found.forward and place_of(found.forward) != place_of(target.url):
+        if found.forward and _leads_away(found.forward, target):
             return self._move(found.forward)
         places = [
             *map(place_of, (target.url, *target.hops)),
@@ -141,7 +141,7 @@ class Walk:
             if not state.previous:
                 state.pages.append(page)  # for the record; the index has the same filter
             raise FetchError(Outcome(junk), target.url)
-        if found.script_forward and place_of(found.script_forward) != place_of(target.url):
+        if found.script_forward and _leads_away(found.script_forward, target):
             return self._move(found.script_forward)
         page.keep, page.follow = robots.index_and_follow((*robots_header.split("\n"), found.robots))
         frames = found.frames if page.follow else ()
@@ -232,6 +232,14 @@ class Walk:
             elif broken:
                 detail = f"incomplete: {broken.info.url} broke off"
         visit.end(outcome, detail)
+
+
+def _leads_away(forward: str, page: Target) -> bool:
+    """Whether a page forwards to another one, and does not just reload. `/` may forward to `/index.php`."""
+    paths = {path_and_query(url)[0].partition(";")[0] for url in (*page.hops, page.url)}
+    return (
+        place_of(forward) != place_of(page.url) or path_and_query(forward)[0].partition(";")[0] not in paths
+    )
 
 
 def _is_empty(response: Response) -> bool:

@@ -60,6 +60,7 @@ def _admit(visit: Visit, state: SearchState, target: Target) -> bool:
     return (
         place not in state.seen
         and (target.role is Role.FRAME or any(covers(scope, place) for scope in state.scopes))
+        and (state.available is None or place in state.available)
         and not plainly_not_a_page(target.url)
         and allowed(visit, target.url)
     )

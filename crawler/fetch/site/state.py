@@ -1,6 +1,7 @@
 """A visit to a site: a plain value, which travels between driver and workers until it has an outcome."""
 
 from collections import deque
+from collections.abc import Container
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -52,6 +53,7 @@ class SearchState:
     target: Target | None
     previous: dict[Place, Page]  # the pages of the last visit, the home page first
     robots: Target | None = None  # the robots.txt that must be read before the target
+    available: Container[Place] | None = None  # in a web archive, the only places worth a request
     scopes: list[Place] = field(default_factory=list)
     frames: list[Target] = field(default_factory=list)
     queue: deque[Target] = field(default_factory=deque)
