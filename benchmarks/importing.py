@@ -23,7 +23,7 @@ def run(case: str, folder: Path, listings: int) -> list[str]:
         write(dump, directory(listings, changed=changed))
     if not changed:
         shutil.rmtree(folder / kb, ignore_errors=True)
-    measured = odpkit("import", folder / kb, dump, "--json", *["--replace"] * bool(changed))
+    measured = odpkit("import", folder / kb, dump, "--json", "--name", kb, *["--replace"] * bool(changed))
     assert json.loads(measured.stdout)["listings"] == listings
     size = (folder / kb / "crawl.db").stat().st_size
     figures = f"{measured.seconds:.0f} s ({measured.cpu_seconds:.0f} s of CPU), {measured.peak_mb:.0f} MB"

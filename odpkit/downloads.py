@@ -100,9 +100,7 @@ def _update(dataset: Dataset, url: str, target: Path) -> None:
             f"{target} exists, and odpkit did not download it as it is now; use it, or move it away."
         )
     part = target.with_name(f"{target.name}.part")
-    if (
-        _size(part) and not _version_file(part).exists()
-    ):  # such as a browser's unfinished download
+    if _size(part) and not _version_file(part).exists():  # such as a browser's unfinished download
         raise InputError(f"{part} exists, and odpkit did not download it; move it away.")
     if not _fetch_with_retries(url, part, have):
         log.info("%s is up to date.", target)

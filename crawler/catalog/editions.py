@@ -1,12 +1,12 @@
 """Which imported source, if any, a file is another edition of.
 
-A file's name cannot say: dumps are renamed by date, and unrelated tables are all called sites.csv. So
-the evidence is, in order: `--name`; the same path; the same content; many of the same listings; and only
-then the same file name.
+A source is replaced only if `--name`, its path, its content or its file name says so. Shared listings never
+choose one, since they might choose wrongly; they only stop an import that would list everything twice.
 """
 
 from collections.abc import Collection
 from pathlib import PurePath
+from shlex import quote
 
 from ..common.errors import InputError
 from ..readers.archives import COMPRESSED_SUFFIXES
@@ -15,14 +15,15 @@ from ..store.staging import StagedSource
 from ..store.store import Store
 from .settings import ImportSettings
 
-LIKELY = 1 / 3  # of the larger side's listings are on both sides, under any topic
+# The shares of the larger side's listings that make a file look like an edition of a source.
+LIKELY = 1 / 3  # under any topics
 EVIDENT = 0.6  # under the same topics: two taxonomies may well list the same sites
 
 
 def same_source(
     staged: StagedSource, sources: Collection[ImportedSource], name: str | None
 ) -> ImportedSource | None:
-    """The source that this certainly is."""
+    """The source that has this `name`, or else the file's path, or else its content."""
     if name is not None:
         return next((each for each in sources if each.name == name), None)
     by_path = [each for each in sources if staged.location and each.location == staged.location]
@@ -35,28 +36,31 @@ def same_source(
 def older_edition(
     store: Store, staged: StagedSource, sources: Collection[ImportedSource], settings: ImportSettings
 ) -> ImportedSource | None:
-    """The one of `sources` that the admitted file, which is at a new path, updates; None if it is new."""
+    """The one of `sources` that a file at a new path updates, or None if the file is a new source."""
     alike = [
         each for each in sources if each.kind == staged.kind and bool(each.listings) == bool(staged.listings)
     ]
     if settings.name is not None or not alike:
         return None
-    namesakes = [each for each in alike if _stem(each.location) == _stem(staged.file_name)]
-    expected = settings.replace or staged.kind == "odp"
-    found = overlapping(store, staged, alike if expected else namesakes, LIKELY, ITEM)
-    if not found:
-        found = namesakes if expected else overlapping(store, staged, alike, EVIDENT, f"topic_id, {ITEM}")
-    found = [each for each in found if each in namesakes] or found
-    if len(found) > 1:
+    namesakes = [each for each in alike if _stem(each.location or each.name) == _stem(staged.file_name)]
+    expected = settings.replace or staged.kind in ("odp", "wiki")
+    similar = overlapping(store, staged, alike if expected else namesakes, LIKELY, ITEM)
+    if not (similar or expected):
+        similar = overlapping(store, staged, alike, EVIDENT, f"topic_id, {ITEM}")
+    suspects = similar or (namesakes if expected else [])
+    if len(namesakes) == 1 and namesakes[0] in suspects:
+        return namesakes[0]
+    if suspects:
         raise InputError(
-            f"{staged.file_name} could update {_names(found)}; choose one, or a new name, with --name."
+            f"{staged.file_name} may be another edition of the imported source {_names(suspects)}; "
+            f"update it with --replace --name {quote(suspects[0].name)}, or give a new --name to keep both."
         )
-    if settings.replace and not found:
+    if settings.replace:
         raise InputError(
-            f"{staged.file_name} has too little in common with {_names(alike)} to be a newer edition; "
-            "say with --name which source it replaces, or leave out --replace to add it."
+            f"Nothing tells whether {staged.file_name} replaces {_names(alike)}; "
+            "say which with --name, or leave out --replace to add it."
         )
-    return next(iter(found), None)
+    return None
 
 
 def new_name(staged: StagedSource, sources: Collection[ImportedSource]) -> str:

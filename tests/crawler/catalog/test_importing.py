@@ -87,7 +87,7 @@ def test_the_same_content_under_any_name_changes_nothing(kb, tmp_path, replace):
 
 @pytest.mark.parametrize(
     ("write", "newer"),
-    [(table, "2016/sites"), (table, "2017/sites"), (dmoz, "2016/sites"), (dmoz, "2016/sites-2017")],
+    [(table, "2016/sites"), (table, "2017/sites"), (dmoz, "2016/sites"), (dmoz, "2017/sites.gz")],
 )
 def test_a_newer_edition_needs_replace(kb, tmp_path, write, newer):
     import_catalog(kb, write(tmp_path / "2016/sites", OLD), write(tmp_path / "other", OTHER + OLD[:1]))
@@ -102,12 +102,25 @@ def test_a_newer_edition_needs_replace(kb, tmp_path, write, newer):
     assert import_catalog(kb, tmp_path / newer).sources[0].outcome == "unchanged"
 
 
-def test_a_renamed_table_is_known_by_its_rows(kb, tmp_path):
-    import_catalog(kb, table(tmp_path / "v1.csv", OLD))
-    with pytest.raises(InputError, match="--replace"):
-        import_catalog(kb, table(tmp_path / "v2.csv", OLD + OTHER[:1]))
-    import_catalog(kb, table(tmp_path / "v3.csv", NEW), replace=True)
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("write", [table, dmoz])
+def test_shared_listings_ask_for_a_name_and_never_choose_a_source(kb, tmp_path, write, replace):
+    import_catalog(kb, write(tmp_path / "v 1", OLD))
+    before, newer = everything(kb), write(tmp_path / "v 2", OLD + OTHER[:1])
+    with pytest.raises(InputError, match="--replace --name 'v 1'"):
+        import_catalog(kb, newer, replace=replace)
+    assert everything(kb) == before
+    import_catalog(kb, newer, replace=True, name="v 1")
+    import_catalog(kb, write(newer, NEW), replace=True)  # from now on its path tells
     assert listed(kb) == sorted(NEW)
+
+
+@pytest.mark.parametrize("older", ["a/sites.csv", "a/old.csv"])
+def test_a_file_name_that_leaves_doubt_replaces_nothing(kb, tmp_path, older):
+    import_catalog(kb, table(tmp_path / older, OLD), table(tmp_path / "b/sites.csv", OTHER))
+    with pytest.raises(InputError, match="--name"):
+        import_catalog(kb, table(tmp_path / "c/sites.csv", NEW), replace=True)
+    assert listed(kb) == sorted(OLD + OTHER)
 
 
 def test_unrelated_tables_may_share_a_name_or_their_sites(kb, tmp_path):
@@ -122,7 +135,7 @@ def test_unrelated_tables_may_share_a_name_or_their_sites(kb, tmp_path):
 def test_replace_never_guesses_and_name_settles_it(kb, tmp_path):
     import_catalog(kb, dmoz(tmp_path / "content.rdf.u8", OLD))
     kids = dmoz(tmp_path / "kt-content.rdf.u8", OTHER)
-    with pytest.raises(InputError, match="too little in common"):
+    with pytest.raises(InputError, match="say which with --name"):
         import_catalog(kb, kids, replace=True)
     import_catalog(kb, kids, replace=True, name="content.rdf.u8")
     import_catalog(kb, dmoz(kids, OTHER[:3]), name="both")
@@ -149,8 +162,8 @@ def test_a_structure_file_is_a_source_of_its_own(kb, tmp_path):
         path.write_text("<RDF>" + "".join(f'<Topic id="Top/{name}"/>' for name in names) + "</RDF>")
         return path
 
-    import_catalog(kb, dmoz(tmp_path / "c1", OLD), structure(tmp_path / "s1", "ABCD"))
-    import_catalog(kb, structure(tmp_path / "s2", "ABCE"), dmoz(tmp_path / "c2", NEW), replace=True)
+    import_catalog(kb, dmoz(tmp_path / "c", OLD), structure(tmp_path / "s", "ABCD"))
+    import_catalog(kb, dmoz(tmp_path / "new/c", NEW), structure(tmp_path / "new/s", "ABCE"), replace=True)
     assert query(kb, "SELECT path FROM topics ORDER BY path") == ["Top", *(f"Top/{name}" for name in "ABCE")]
 
 
@@ -198,6 +211,6 @@ def test_replacing_equals_importing_afresh(tmp_path_factory, old, new):
 
 def test_the_command_prints_the_counts_and_reads_standard_input(odpkit, kb, tmp_path):
     odpkit("import", kb, "-", input=table(tmp_path / "t.csv", OLD).read_text())
-    output = odpkit("import", kb, table(tmp_path / "t.csv", NEW), "--replace").stdout
+    output = odpkit("import", kb, "-", "--replace", input=table(tmp_path / "t.csv", NEW).read_text()).stdout
     assert "stdin: 4 listings (1 added, 1 moved, 1 edited, 1 removed)" in output
     assert json.loads(odpkit("import", kb, tmp_path / "t.csv", "--json").stdout)["listings"] == 4
