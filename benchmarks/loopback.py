@@ -32,11 +32,13 @@ MANUALS = {
 
 _CONFIG = """
 load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
-daemon off; master_process off; {user}
+daemon off; {user}
  pid {folder}/pid; error_log {folder}/errors crit; worker_rlimit_nofile 16000;
 events {{ worker_connections 15000; }}
 http {{
   log_format site http://$http_host/; access_log {log};
+  client_body_temp_path {folder}/t; proxy_temp_path {folder}/t; fastcgi_temp_path {folder}/t;
+  uwsgi_temp_path {folder}/t; scgi_temp_path {folder}/t;
   default_type text/html; types {{ text/html html; text/plain txt; }}
   open_file_cache max=5000; keepalive_timeout 30; sendfile on; tcp_nopush on;
   map_hash_max_size 65536; map_hash_bucket_size 256;
@@ -157,7 +159,8 @@ def serve(
             each.listen(4096)
         roots, listen, redirect = MANUALS, f"listen {ports['alive']} backlog=4096;", ""
         if https:
-            sockets.pop("alive").close()
+            while sockets:  # in a network of its own, nginx can open its ports itself
+                sockets.popitem()[1].close()
             _set_up_https(Path(folder), stack, https)
             roots = {manual: _gzipped(MANUALS[manual], Path(folder, manual)) for manual in manuals}
             pause = f"echo_sleep {latency}; echo_exec @moved;" if latency else "try_files /none @moved;"
@@ -167,7 +170,7 @@ def serve(
             folder=folder,
             **ports,
             log=f"{folder}/requests site" if log else "off",
-            user="user root;" if https else "",
+            user="user root; master_process off;" if https else "",
             listen=listen,
             rate=rate,
             redirect=redirect,
