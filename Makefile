@@ -14,7 +14,7 @@ test: .venv/installed-dev
 test-floors: .venv/installed-dev
 	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv/floors
 	$(BIN)/uv pip install -q --python .venv/floors --resolution lowest-direct -r pyproject.toml -e . \
-		'hypothesis>=6.130' 'pytest>=8' 'pytest-timeout>=2.3' 'trustme>=1.2'
+		'hypothesis>=6.140' 'pytest>=9' 'pytest-timeout>=2.4' 'trustme>=1.2'
 	.venv/floors/bin/pytest -q tests/crawler/fetch tests/crawler/test_store.py tests/crawler/test_workers.py
 
 lint: .venv/installed-dev

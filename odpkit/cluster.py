@@ -8,14 +8,12 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 from crawler import Executor, InputError, MissingExtraError, OdpkitError, WorkerGoneError, WorkerLostError
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 _CONNECT_TIMEOUT = 5  # seconds, as are the rest
 _FIRST_WORKER = 5
@@ -119,7 +117,7 @@ class DaskExecutor(Executor):
             )
         return able
 
-    def run(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
+    def run[T, R](self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
         if worker not in self._present or worker in self._stuck or self._client.status != "running":
             raise WorkerGoneError("it has left the cluster")
         message, key = pickle.dumps((task, argument), pickle.HIGHEST_PROTOCOL), f"odpkit-{uuid.uuid4().hex}"

@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import Empty, Queue
 from threading import Thread
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _PAUSE_SECONDS = 0.02
 _LONGEST_WAIT_SECONDS = 0.25

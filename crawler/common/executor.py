@@ -6,12 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 from .isolation import Isolation
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class WorkerLostError(Exception):
@@ -42,14 +39,14 @@ class Executor(ABC):
         """The workers that can take a task now; on a cluster they come and go."""
 
     @abstractmethod
-    def run(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
+    def run[T, R](self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
         """Run a task on that worker and on no other; raise WorkerLostError if it dies or overruns."""
 
     @property
     def slots(self) -> int:
         return max(1, len(self.workers()))
 
-    def submit(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> Future[R]:
+    def submit[T, R](self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> Future[R]:
         """Put a task in a worker's queue."""
         if worker not in self._queues:
             self._queues[worker] = ThreadPoolExecutor(1)

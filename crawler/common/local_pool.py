@@ -13,13 +13,10 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import InputError
 from .executor import Executor, WorkerGoneError, WorkerLostError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from crawler.common.local_pool import serve; serve()"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -45,7 +42,7 @@ class LocalExecutor(Executor):
     def workers(self) -> Sequence[str]:
         return self._names
 
-    def run(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
+    def run[T, R](self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
         message = pickle.dumps((task, argument), pickle.HIGHEST_PROTOCOL)
         process = self._process(worker)
         assert process.stdin and process.stdout

@@ -18,11 +18,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from .errors import InputError, StorageError
 
-T = TypeVar("T")
 Recogniser = Callable[[Path], bool]  # tells whether a file is an earlier output of the same kind
 
 POINTER = "CURRENT"

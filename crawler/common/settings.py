@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from .errors import InputError
-
-T = TypeVar("T")
 
 
 def option[T](
