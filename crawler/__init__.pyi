@@ -57,6 +57,10 @@ from .readers.rows import record_rows as record_rows
 from .readers.settings import TableSettings as TableSettings
 from .readers.tables import TABLE_SUFFIXES as TABLE_SUFFIXES
 from .readers.tables import read_table as read_table
+from .store.browsing import has_odp_source as has_odp_source
+from .store.browsing import listings_in as listings_in
+from .store.browsing import outcomes_in as outcomes_in
+from .store.browsing import topics_below as topics_below
 from .store.bundles import StoredPage as StoredPage
 from .store.bundles import pack_bundle as pack_bundle
 from .store.bundles import read_bundle as read_bundle

@@ -30,5 +30,6 @@ from .text.language import language_code as language_code
 from .text.language import other_language as other_language
 from .text.stopwords import stop_words as stop_words
 from .text.tokenizers import split_words as split_words
+from .text.words import fold_accents as fold_accents
 from .weighting import idf as idf
 from .weighting import ltc as ltc

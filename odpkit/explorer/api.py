@@ -1,16 +1,18 @@
-"""The JSON API. Each call is a plain function of the knowledge base and its checked arguments."""
+"""The JSON API. Each call is a plain function of what is served and of its checked arguments."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from crawler import InputError
 from indexer import find_concepts, relate
 
 from .annotation import annotate
-from .knowledge import Knowledge
+from .service import Service
 
 MAX_BATCH = 1000
 MAX_K = 100
+PAGE, MAX_PAGE = 50, 100_000
 
 
 class Arguments:
@@ -52,8 +54,9 @@ class Arguments:
         return self.integer("k", 10, 1, MAX_K)
 
     @property
-    def offset(self) -> int:
-        return self.integer("offset", 0, 0, 10**9)
+    def page(self) -> slice:
+        offset = self.integer("offset", 0, 0, 10**9)
+        return slice(offset, offset + self.integer("limit", PAGE, 1, MAX_PAGE))
 
     def _checked(self, name: str, default: Any, is_valid: Callable[[Any], bool], wanted: str) -> Any:
         value = self._fields.get(name, default)
@@ -66,36 +69,45 @@ def _is_batch(value: Any, is_item: Callable[[Any], bool] = lambda item: isinstan
     return isinstance(value, list) and len(value) <= MAX_BATCH and all(map(is_item, value))
 
 
-def _concepts(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
+def _concepts(service: Service, given: Arguments) -> dict[str, Any]:
     texts = [(str(number), text) for number, text in enumerate(given.texts("texts"), 1)]
-    index = knowledge.tree().index
+    index = service.index
     found = find_concepts(index, texts, given.k, given.texts("under", []), given.flag("explain"))
     return {"results": list(found), "build_id": index.build_id}
 
 
-def _annotate(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
-    return annotate(knowledge.tree().index, given.text("text"), given.k, given.texts("under", []))
+def _annotate(service: Service, given: Arguments) -> dict[str, Any]:
+    return annotate(service.index, given.text("text"), given.k, given.texts("under", []))
 
 
-def _relate(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
-    index, k = knowledge.tree().index, given.k
-    return {"results": [relate(index, a, b, k) for a, b in given.pairs()]}
+def _relate(service: Service, given: Arguments) -> dict[str, Any]:
+    index, k = service.index, given.k
+
+    def result(a: str, b: str) -> dict[str, Any]:
+        known = index.count([a, b]).sum(axis=1) > 0
+        return {**asdict(relate(index, a, b, k)), "known": known.tolist()}
+
+    return {"results": [result(a, b) for a, b in given.pairs()]}
 
 
-def _predict(knowledge: Knowledge, given: Arguments) -> dict[str, Any]:
-    if knowledge.model is None:
-        raise InputError("This server has no model; start it with --model MODEL.")
-    found = knowledge.model.classify(given.texts("texts"), given.share("min_score"), given.flag("explain"))
+def _predict(service: Service, given: Arguments) -> dict[str, Any]:
+    model = service.model
+    found = model.classify(given.texts("texts"), given.share("min_score"), given.flag("explain"))
     return {"results": list(found)}
 
 
-Call = Callable[[Knowledge, Arguments], dict[str, Any]]
+def _listings(service: Service, given: Arguments) -> dict[str, Any]:
+    with service.knowledge.store() as store:
+        return service.knowledge.tree().listings(store, given.text("concept"), given.page)
+
+
+Call = Callable[[Service, Arguments], dict[str, Any]]
 
 GET_CALLS: dict[str, Call] = {
-    "status": lambda knowledge, _: knowledge.status(),
-    "tree": lambda knowledge, given: knowledge.tree().describe(given.text("concept", ""), given.offset),
-    "listings": lambda knowledge, given: knowledge.listings(given.text("concept"), given.offset),
-    "search": lambda knowledge, given: knowledge.tree().search(given.text("q")),
+    "status": lambda service, _: service.status(),
+    "tree": lambda service, given: service.knowledge.tree().describe(given.text("concept", ""), given.page),
+    "listings": _listings,
+    "search": lambda service, given: service.knowledge.tree().search(given.text("q"), given.page),
 }
 POST_CALLS: dict[str, Call] = {
     "concepts": _concepts,

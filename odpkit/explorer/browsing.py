@@ -1,23 +1,21 @@
 """The concept tree: children, attributes, listings and search."""
 
+import re
+import unicodedata
 from bisect import bisect_left
-from collections import Counter
-from heapq import nsmallest
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from crawler import Store, resolve_topic
-from indexer import Index
+from crawler import Store, listings_in, outcomes_in, resolve_topic, topics_below
+from indexer import Index, fold_accents
 
-PAGE = 50
 TOP_ATTRIBUTES = 60
+ROOT = -1  # stands above the top branches, as in `Index.parents`
 
-# "0" follows "/", so this range is a topic's descendants.
-_LISTINGS_UNDER = """
-    FROM topics CROSS JOIN listings ON topic_id = topics.id LEFT JOIN sites ON sites.id = site_id
-    WHERE path >= :path AND path < :path || '0' AND (path = :path OR path >= :path || '/')"""
+_SEPARATORS = re.compile(r"[\s_/\u2215\u203a\u2192»>:,.'\u2019\"()&-]+")
 
 
 class ConceptTree:
@@ -26,85 +24,87 @@ class ConceptTree:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._children = np.bincount(index.parents + 1, minlength=len(index.parents) + 1)[1:]
-        self._keys = [_searchable(path) for path in index.concepts]
 
-    def describe(self, typed: str, offset: int) -> dict[str, Any]:
+    def describe(self, typed: str, page: slice) -> dict[str, Any]:
         """A concept's ancestors, top attributes and a page of its children; for "", the top branches."""
-        index, number = self.index, self.number(typed) if typed else -1
+        index, number = self.index, self._number(typed)
         children = np.flatnonzero(index.parents == number)
+        below = {"children": [*map(self._entry, children[page])], "total": len(children)}
+        if number == ROOT:
+            return {"concept": "", "ancestors": [], "position": 0, "attributes": {}, **below}
         ancestors, above = [], number
-        while above >= 0 and (above := index.parents[above]) >= 0:
+        while (above := index.parents[above]) != ROOT:
             ancestors.append(index.concepts[above])
         return {
-            "concept": index.concepts[number] if typed else "",
+            **index.record_of(index.concepts[number]),
             "ancestors": ancestors[::-1],
-            "attributes": dict(islice(index.attributes(number).items(), TOP_ATTRIBUTES)) if typed else {},
-            "children": [self._entry(child) for child in children[offset : offset + PAGE]],
-            "total": len(children),
+            "position": int(np.count_nonzero(index.parents[:number] == index.parents[number])),
+            "attributes": dict(islice(index.attributes(number).items(), TOP_ATTRIBUTES)),
+            **below,
         }
 
-    def search(self, query: str) -> dict[str, Any]:
+    def search(self, query: str, page: slice) -> dict[str, Any]:
         """The concepts whose paths hold all of the query's words, those named by it first."""
-        phrase = " ".join(words := _searchable(query).replace(">", " ").split())
+        phrase = _searchable(re.sub("(?i)^ *top */", "", query))
+        words = phrase.split()
         found = [number for number, key in enumerate(self._keys) if words and all(w in key for w in words)]
 
-        def rank(number: int) -> tuple[bool, bool, int]:
-            name = self._keys[number].rpartition("/")[2]
-            return name != phrase, words[-1] not in name, len(self._keys[number])
+        def rank(number: int) -> tuple[int, ...]:
+            name, last = _searchable(self.index.concepts[number].rpartition("/")[2]), words[-1]
+            closest_first = name == phrase, phrase.endswith(name), f" {last} " in name, last in name
+            return *(not each for each in closest_first), len(self._keys[number])
 
-        return {"concepts": [*map(self._entry, nsmallest(PAGE, found, key=rank))], "total": len(found)}
+        return {"concepts": [*map(self._entry, sorted(found, key=rank)[page])], "total": len(found)}
 
-    def number(self, typed: str) -> int:
-        concepts = self.index.concepts
-        number = bisect_left(concepts, typed)
-        exact = concepts[number : number + 1] == [typed]
-        return number if exact else bisect_left(concepts, resolve_topic(typed, concepts))
+    def listings(self, store: Store | None, typed: str, page: slice) -> dict[str, Any]:
+        """A page of the listings in and below a concept, and how the crawl of all their sites ended."""
+        number = self._number(typed)
+        if store is None or number == ROOT:
+            return {"listings": [], "outcomes": {}, "total": 0}
+        topics = self._topics(store, number)
+        outcomes = outcomes_in(store, topics)
+        return {
+            "listings": listings_in(store, topics, page.start, page.stop - page.start),
+            "outcomes": {outcome: count for outcome, count in outcomes.items() if outcome},
+            "total": sum(outcomes.values()),
+        }
+
+    def _topics(self, store: Store, number: int) -> list[str]:
+        """The topics of a concept and of those below it. "Top" is beside the branches, not above them."""
+        index, concept = self.index, self.index.concepts[number]
+        concepts = [concept]
+        if self._children[number]:
+            first, last = (bisect_left(index.concepts, concept + edge) for edge in "/0")  # "0" follows "/"
+            concepts += index.concepts[first:last]
+        topics = [topic for each in concepts for topic in index.topics_of(each)]
+        if concept != "Top":  # An index of format 1 does not know which topics were folded into a concept.
+            held = {*concepts}
+            topics += (topic for topic in topics_below(store, concept) if index.concept_of(topic) in held)
+        return sorted({*topics}, key=lambda topic: topic.split("/"))
+
+    def _number(self, typed: str) -> int:
+        """That of a concept, or of the concept into which this topic was folded."""
+        index = self.index
+        if (holder := index.concept_of(typed)) and typed in index.topics_of(holder):
+            typed = holder
+        number = bisect_left(index.concepts, typed)
+        if index.concepts[number : number + 1] == [typed]:
+            return number
+        return (
+            ROOT
+            if typed in ("", "Top")
+            else bisect_left(index.concepts, resolve_topic(typed, index.concepts))
+        )
 
     def _entry(self, number: int) -> dict[str, Any]:
-        return {"concept": self.index.concepts[number], "children": int(self._children[number])}
+        return {**self.index.record_of(self.index.concepts[number]), "children": int(self._children[number])}
 
-
-def listings_of(store: Store, concept: str, offset: int) -> dict[str, Any]:
-    """A page of the listings in and below a concept, and how the crawl of all their sites ended."""
-    outcomes: Counter[str | None] = Counter()
-    listings: list[dict[str, Any]] = []
-    for path in _topics_of(store, concept):
-        page = {"path": path, "limit": PAGE - len(listings), "offset": max(0, offset - outcomes.total())}
-        rows = store.connection.execute(
-            f"SELECT path AS topic, title, description, url, outcome, pages, detail {_LISTINGS_UNDER}"
-            " ORDER BY path, listings.id LIMIT :limit OFFSET :offset",
-            page,
-        )
-        listings += [dict(zip((column[0] for column in rows.description), row, strict=True)) for row in rows]
-        outcomes.update(
-            dict(store.connection.execute(f"SELECT outcome, count(*) {_LISTINGS_UNDER} GROUP BY 1", page))
-        )
-    by_name = {outcome: count for outcome, count in outcomes.most_common() if outcome}
-    return {"listings": listings, "outcomes": by_name, "total": outcomes.total()}
-
-
-def _topics_of(store: Store, concept: str) -> list[str]:
-    """The topics that a concept stands for. Its path skips letter levels, as in Titles/S/Star_Wars."""
-    root, *names = concept.split("/")
-    paths = [root]
-    for name in names:
-        paths = [topic for path in paths for topic in _named_below(store, path, name)]
-    return paths
-
-
-def _named_below(store: Store, parent: str, name: str) -> list[str]:
-    def existing(*paths: str) -> list[str]:
-        return [path for path in paths if store.scalar("SELECT 1 FROM topics WHERE path = ?", path)]
-
-    if found := existing(f"{parent}/{name}"):
-        return found
-    letters = store.connection.execute(
-        "SELECT path FROM topics WHERE path > ?1 || '/' AND path < ?1 || '0'"
-        " AND length(path) = length(?1) + 2",
-        [parent],
-    )
-    return [topic for (letter,) in letters.fetchall() for topic in _named_below(store, letter, name)]
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [_searchable(path.removeprefix("Top/")) for path in self.index.concepts]
 
 
 def _searchable(text: str) -> str:
-    return text.casefold().replace("_", " ")
+    """The words of a path or a query, without capitals or accents, and with a space on each side."""
+    words = _SEPARATORS.sub(" ", fold_accents(unicodedata.normalize("NFKC", text).casefold()))
+    return f" {words.strip()} "

@@ -17,7 +17,7 @@ from yarl import URL
 from crawler import InputError, StorageError
 
 from .api import GET_CALLS, POST_CALLS, Arguments, Call
-from .knowledge import Knowledge
+from .service import Service
 from .settings import ServeSettings
 
 log = logging.getLogger(__name__)
@@ -33,19 +33,22 @@ _HEADERS = {
 }
 
 
-def serve(kb: str | os.PathLike[str], **options: Any) -> None:
-    """Serve the explorer until interrupted. `options` are those of `ServeSettings`."""
+def serve(kb: str | os.PathLike[str] | None = None, **options: Any) -> None:
+    """Serve the explorer until interrupted. `options` are those of `ServeSettings`.
+
+    With no `kb` it serves the `model` alone or, if there is none either, the built-in directory.
+    """
     settings = ServeSettings.of(**options)
     app = make_app(kb, settings)
     with suppress(KeyboardInterrupt):
         asyncio.run(_run(app, settings))
 
 
-def make_app(kb: str | os.PathLike[str], settings: ServeSettings) -> web.Application:
-    knowledge = Knowledge(kb, settings.model)
+def make_app(kb: str | os.PathLike[str] | None, settings: ServeSettings) -> web.Application:
+    service = Service(kb, settings.model)
     app = web.Application(client_max_size=MAX_BODY, middlewares=[_errors_as_json, _guard(settings.host)])
-    app.add_routes(web.get(f"/api/{name}", _handler(call, knowledge)) for name, call in GET_CALLS.items())
-    app.add_routes(web.post(f"/api/{name}", _handler(call, knowledge)) for name, call in POST_CALLS.items())
+    app.add_routes(web.get(f"/api/{name}", _handler(call, service)) for name, call in GET_CALLS.items())
+    app.add_routes(web.post(f"/api/{name}", _handler(call, service)) for name, call in POST_CALLS.items())
     for file in (files(__package__) / "page").iterdir():
         if content_type := _TYPES.get(PurePath(file.name).suffix):
             path = "/" + file.name.removeprefix("index.html")
@@ -73,10 +76,10 @@ async def _run(app: web.Application, settings: ServeSettings) -> None:
         await runner.cleanup()
 
 
-def _handler(call: Call, knowledge: Knowledge) -> Handler:
+def _handler(call: Call, service: Service) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         fields = await _body(request) if request.method == "POST" else request.query
-        return _json(await asyncio.to_thread(call, knowledge, Arguments(fields)))
+        return _json(await asyncio.to_thread(call, service, Arguments(fields)))
 
     return handle
 

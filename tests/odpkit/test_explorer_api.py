@@ -40,7 +40,10 @@ def test_marks_lie_on_the_words_of_each_sentence(call):
 
 
 def test_browsing(call):
-    assert [each["concept"] for each in call("tree")["children"]] == ["Top/Business", "Top/Nature"]
+    assert [each["concept"] for each in call("tree?offset=1&limit=2")["children"]] == [
+        "Top/Business",
+        "Top/Films",
+    ]
     mining = call("tree?concept=business/mining")
     assert mining["ancestors"] == ["Top/Business"] and "copper" in mining["attributes"]
     assert call("search?q=RIV")["concepts"] == [{"concept": "Top/Nature/Rivers", "children": 0}]

@@ -1,54 +1,54 @@
-// Chooses the view from the address, and watches the knowledge base for change.
+// Shows the view that the state names, and asks the server now and then what has changed.
 
-import { get, showError } from "./api.js";
-import { browse } from "./browse.js";
-import { drawCrawl } from "./crawl.js";
+import { get } from "./api.js";
+import { showBrowse } from "./browse.js";
+import { showCrawl } from "./crawl.js";
 import { $, counted, fill, h } from "./dom.js";
-import { read, useModel } from "./read.js";
-import { relate } from "./relate.js";
+import { report, showErrors } from "./panel.js";
+import { showRead } from "./read.js";
+import { showRelate } from "./relate.js";
+import { address, follow, state, update } from "./state.js";
 
-const views = { read, browse, relate, crawl: () => {} };
-let build, unreachable;
+const VIEWS = { read: showRead, browse: showBrowse, relate: showRelate, crawl: showCrawl };
+const POLL = 1000; // milliseconds
+let status = null; // the last answer of /api/status, and whether the server is still `reachable`
 
-function show() {
-  const asked = location.hash.slice(1).split("/")[0];
-  const name = Object.hasOwn(views, asked) ? asked : "read";
-  for (const link of document.querySelectorAll("nav a")) {
-    const current = link.hash === `#${name}`;
-    link.ariaCurrent = current ? "page" : null;
-    $(link.hash.slice(1)).hidden = !current;
+function show(how = {}) {
+  if (status && !status.name && state.view !== "read") return update({ view: "read" }); // a model alone
+  for (const view of Object.keys(VIEWS)) {
+    Object.assign($(`to-${view}`), { href: address(view, state), ariaCurrent: view === state.view ? "page" : null });
+    $(view).hidden = view !== state.view;
   }
-  showError(null);
-  views[name]();
+  showErrors();
+  if (status) VIEWS[state.view](status, how);
 }
 
-function drawStatus(status) {
-  const { name, index, credit } = status;
-  document.title = `${name} · odpkit`;
-  fill($("summary"), h("b", name), " · ", index ? counted(index.concepts, "concept") : "no index yet");
+function describeServer({ name, index, labels, model_id, credit }) {
+  document.title = `${name ?? "Model"} · odpkit`;
+  const knowledge = name && [h("b", name), " · ", index ? counted(index.concepts, "concept") : "no index yet"];
+  const model = labels && [name && " · ", `model ${model_id.slice(0, 8)} · ${counted(labels.length, "label")}`];
+  fill($("summary"), knowledge, model);
+  $("views").hidden = !name;
   $("credit").hidden = !credit;
-  if (credit && !$("credit").firstChild) {
-    const licence = { href: "https://curlie.org/docs/en/license.html", rel: "noreferrer" };
-    fill($("credit"), credit, " ", h("a", licence, "CC BY 3.0"));
-  }
-  useModel(Boolean(status.labels));
-  drawCrawl(status);
-  if (unreachable || index?.build_id !== build) show();
-  [build, unreachable] = [index?.build_id, false];
+  $("credit-text").textContent = credit;
 }
 
 async function watch() {
   const start = performance.now();
-  try {
-    if (!document.hidden) drawStatus(await get("status"));
-  } catch (error) {
-    unreachable = true;
-    showError(error);
+  if (!document.hidden || !status) {
+    try {
+      status = { ...(await get("status")), reachable: true };
+      describeServer(status);
+      report(document.body, null);
+    } catch (error) {
+      status &&= { ...status, reachable: false };
+      report(document.body, error);
+    }
+    show();
   }
   // Counting a huge catalog takes a while, so leave most of the time to the crawl.
-  setTimeout(watch, Math.max(1500, 10 * (performance.now() - start)));
+  setTimeout(watch, Math.min(Math.max(POLL, 5 * (performance.now() - start)), 10 * POLL));
 }
 
-addEventListener("hashchange", show);
-show();
+follow(show);
 watch();

@@ -1,23 +1,42 @@
 // The Relate view: two texts, and the concepts that they share.
 
-import { post, refresher } from "./api.js";
-import { $, bar, card, fill, h, rankedConcept } from "./dom.js";
+import { post } from "./api.js";
+import { $, bar, caption, card, conceptLink, h, percent, placeOf, showText } from "./dom.js";
+import { panel } from "./panel.js";
+import { state, update } from "./state.js";
 
-export const relate = refresher(
-  () => {
-    const pair = [$("first").value, $("second").value];
-    return pair.every((text) => text.trim()) && post("relate", { pairs: [pair] });
-  },
-  (answer) => {
-    if (!answer) return fill($("relation"), h("p.empty", "Two texts can be related without a word in common."));
-    const [{ score, shared }] = answer.results;
-    const lines = shared.map((each) => rankedConcept(each, shared[0].score));
-    fill(
-      $("relation"),
-      card("Relatedness, from 0 to 1", h("p.figure", score.toFixed(3)), bar(score)),
-      card("Shared concepts", lines.length ? h("ol.ranking", lines) : h("p.empty", "None.")),
-    );
-  },
-);
+const BOXES = ["first", "second"];
 
-for (const id of ["first", "second"]) $(id).addEventListener("input", relate);
+export function showRelate({ index }) {
+  for (const box of BOXES) showText(box, state[box]);
+  const pair = BOXES.map((box) => state[box]);
+  const ready = pair.every((text) => text.trim());
+  $("relate-hint").hidden = ready;
+  relation(ready ? pair : null, index?.build_id);
+}
+
+const relation = panel("relation", {
+  load: (pair, signal) => post("relate", { pairs: [pair] }, signal),
+  draw({ results: [{ score, shared, known }] }) {
+    const unknown = BOXES.filter((_, at) => !known[at]);
+    if (unknown.length) {
+      const which = unknown.length > 1 ? "either text" : `the ${unknown[0]} text`;
+      return h("p.empty", `Nothing is known of ${which}: the knowledge base has none of its words.`);
+    }
+    const line = (each) =>
+      h(
+        "li",
+        h("span", conceptLink(each.concept), " ", h("span.place", placeOf(each.concept))),
+        h("span.score", percent(each.score / score)),
+        bar(each.score / shared[0].score),
+      );
+    const scale = "From 0, when the texts evoke no concept in common, to 1, when they evoke the same ones equally.";
+    const parts = [caption("Each one's share of the relatedness."), h("ol.ranking", shared.map(line))];
+    return [
+      card("Relatedness", h("p.figure", score.toFixed(3)), bar(score), caption(scale)),
+      card("Shared concepts", shared.length ? parts : h("p", "None: the texts are about different things.")),
+    ];
+  },
+});
+
+for (const box of BOXES) $(box).addEventListener("input", () => update({ [box]: $(box).value }));
