@@ -1,3 +1,7 @@
+from .categories.categorizer import Categorizer as Categorizer
+from .categories.categorizer import categorize as categorize
+from .categories.settings import FETCH_OPTIONS as FETCH_OPTIONS
+from .categories.settings import CategorySettings as CategorySettings
 from .corpora.corpus import Corpus as Corpus
 from .corpora.corpus import Document as Document
 from .corpora.loading import as_corpus as as_corpus

@@ -29,6 +29,7 @@ from .common.output import output_files as output_files
 from .common.output import publish as publish
 from .common.output import read_current as read_current
 from .common.settings import Settings as Settings
+from .common.settings import flag_of as flag_of
 from .common.settings import option as option
 from .common.urls import host_of as host_of
 from .common.urls import listed_url as listed_url
@@ -66,6 +67,9 @@ from .store.bundles import pack_bundle as pack_bundle
 from .store.bundles import read_bundle as read_bundle
 from .store.export import export_listings as export_listings
 from .store.export import export_sites as export_sites
+from .store.lookup import KnownListing as KnownListing
+from .store.lookup import listings_at as listings_at
+from .store.lookup import site_at as site_at
 from .store.pages import PageInfo as PageInfo
 from .store.pages import SitePages as SitePages
 from .store.pages import read_pages as read_pages

@@ -31,5 +31,7 @@ from .text.language import other_language as other_language
 from .text.stopwords import stop_words as stop_words
 from .text.tokenizers import split_words as split_words
 from .text.words import fold_accents as fold_accents
+from .texts import listing_texts as listing_texts
+from .texts import site_texts as site_texts
 from .weighting import idf as idf
 from .weighting import ltc as ltc

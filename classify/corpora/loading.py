@@ -84,20 +84,22 @@ def as_corpus(data: Any, labels: Any = None, *, test: Any = None, **options: Any
     return with_one_spelling(corpus) if from_people else corpus
 
 
-def as_documents(texts: Any, join_columns: bool = False, **options: Any) -> Iterator[Document]:
+def as_documents(
+    texts: Any, join_columns: bool = False, *, urls: bool = False, **options: Any
+) -> Iterator[Document]:
     """Documents from strings, `Document`s, a `Corpus`, a table or a path. Those with no id are numbered.
 
     A table gives its text column, or its only column that has no other role. With `join_columns`, as for
     scikit-learn's X, it gives all of its columns joined, except `label`, `labels` and `id`.
     """
     if isinstance(texts, os.PathLike) or (isinstance(texts, str) and os.path.exists(texts)):  # noqa: PTH110
-        return read_documents(texts, **options)
+        return read_documents(texts, urls=urls, **options)
     if isinstance(texts, str | bytes | Document) or not isinstance(texts, Iterable | Corpus):
         raise InputError("Give a list of texts, or a path that exists, not one text.")
     items, first = _items(texts.documents if isinstance(texts, Corpus) else texts)
     if isinstance(first, Mapping):
         settings = _with_text_columns(CorpusSettings.of(**options), first, join_columns)
-        return row_documents(record_rows(items, _DATA), settings, labelled=False)
+        return row_documents(record_rows(items, _DATA), settings, labelled=False, urls=urls)
     return (_document(item, str(number)) for number, item in enumerate(items, 1))
 
 

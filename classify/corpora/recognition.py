@@ -15,7 +15,7 @@ from .rcv1 import is_rcv1, read_rcv1
 from .reuters import is_reuters, read_reuters
 from .settings import CorpusSettings, choose_set
 from .snippets import is_snippets, read_snippets
-from .tables import table_documents
+from .tables import URL_COLUMNS, table_documents
 
 Reader = Callable[[Iterable[Member], CorpusSettings], Corpus]
 
@@ -40,7 +40,6 @@ _NOT_TEXTS_ALONE = {
     rb"From \S+ +\w{3} \w{3} ": "a mailbox; save its messages as .eml files in a folder",
 }
 _URL = re.compile(r"https?://\S+|(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?", re.IGNORECASE)
-_URL_HEADERS = ("url", "urls")
 
 
 class Sides(NamedTuple):
@@ -105,7 +104,7 @@ def _read_file(file: Member, settings: CorpusSettings, labelled: bool, urls: boo
 def _lists_urls(file: Member) -> bool:
     """Whether nearly all of the first lines are URLs, apart from comments and a header."""
     top = map(str.strip, file.head[:20_000].decode("utf-8-sig", "replace").splitlines()[:30])
-    lines = [line for line in top if line and line[0] != "#" and line.lower() not in _URL_HEADERS]
+    lines = [line for line in top if line and line[0] != "#" and line.lower() not in URL_COLUMNS]
     found = [bool(_URL.fullmatch(line)) for line in lines]
     if file.suffix in TABLE_SUFFIXES and not (found and found[0] and "," not in lines[0]):
         return False
@@ -115,7 +114,7 @@ def _lists_urls(file: Member) -> bool:
 def _url_documents(file: Member, settings: CorpusSettings) -> Iterator[Document]:
     """A document for each line below any header. That of a comment is empty."""
     lines = map(str.strip, file.lines(settings.encoding))
-    below = (line for at, line in enumerate(lines) if at or line.lower() not in _URL_HEADERS)
+    below = (line for at, line in enumerate(lines) if at or line.lower() not in URL_COLUMNS)
     for number, line in enumerate(below, 1):
         yield Document("" if line.startswith("#") else line, id=str(number))
 

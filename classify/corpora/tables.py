@@ -15,6 +15,8 @@ from .settings import CorpusSettings
 
 log = logging.getLogger(__name__)
 
+URL_COLUMNS = "url", "urls", "domain", "website", "site", "host", "link"
+
 _CHECKED_ROWS = 20  # in JSON Lines, the first row need not have every key
 _FLAG = re.compile(r"\b(?:[01]|true|false)\b", re.IGNORECASE)
 _CURE = "name its columns with --text-column and --label-column"
@@ -52,7 +54,7 @@ def table_documents(
 ) -> Iterator[Document]:
     """The documents of a table or, if no labels are needed, of a file of plain lines."""
     plain = None if labelled or settings.text_column or file.suffix in TABLE_SUFFIXES else "text"
-    known = list(dict.fromkeys([*Columns.of(settings).known, "url"]))
+    known = list(dict.fromkeys([*Columns.of(settings).known, *(URL_COLUMNS if urls else ["url"])]))
     rows = read_table(file, known, settings, plain=plain, cure=_CURE, keep_empty=True)
     return row_documents(rows, settings, labelled, urls, id_prefix)
 
@@ -66,7 +68,7 @@ def row_documents(
     labelled yet", and that row is left out. With `urls`, the cell `url` stands in for a missing text.
     """
     columns = Columns.of(settings)
-    fallback = ["url"] if urls and not settings.text_column else []
+    fallback = URL_COLUMNS if urls and not settings.text_column else ()
     needed: list[tuple[str, Sequence[str]]] = [("text", [name, *fallback]) for name in columns.texts]
     needed += [("label", columns.labels)] if labelled else []
     needed += [("title", columns.titles)] if settings.title_column and columns.titles else []
@@ -83,7 +85,7 @@ def row_documents(
         if labelled and _FLAG.search(cell) and is_indicator(list_items(cell) or ()):
             raise row.error(INDICATOR_ADVICE)
         yield Document(
-            _joined(row, columns.texts) or _joined(row, fallback),
+            _joined(row, columns.texts) or next(filter(None, map(row.cells.get, fallback)), ""),
             _joined(row, columns.titles),
             cell_labels(cell, settings.label_separator, plural=column == "labels"),
             next(filter(None, map(row.cells.get, columns.ids)), f"{id_prefix}{number}"),

@@ -22,7 +22,7 @@ def option[T](
 
 
 def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return ("-" if len(name) == 1 else "--") + name.replace("_", "-")
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ COMMANDS = {
     "status": "status",
     "export": "export",
     "pack": "pack",
+    "categorize": "categorize",
     "concepts": "concepts",
     "relate": "relate",
     "features": "features",

@@ -8,7 +8,7 @@ from typing import Any, get_args, get_type_hints
 import click
 from click.core import ParameterSource
 
-from crawler import Settings
+from crawler import Settings, flag_of
 
 Command = Callable[..., None]
 
@@ -50,7 +50,7 @@ def _option(setting: Field[Any], hint: Any) -> Callable[[Command], Command]:
         flag = f"--{name}" if setting.default is False else f"--{name}/--no-{name}"
         return click.option(flag, setting.name, is_flag=True, default=setting.default, help=about["help"])
     return click.option(
-        f"--{name}",
+        flag_of(setting.name),
         setting.name,
         type=click.Choice(about["choices"], case_sensitive=False) if about["choices"] else kind,
         multiple=isinstance(setting.default, tuple),

@@ -1,0 +1,1 @@
+"""`categorize`: the topics of a directory that a text or a site belongs under."""

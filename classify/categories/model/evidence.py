@@ -1,0 +1,155 @@
+"""For each text, a shortlist of the nodes that it may belong to, and the evidence for each of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .embeddings import Embedding, Vectors
+from .features import STEMS, Vocabulary
+from .tree import ROOT, Numbers, Tree, sums_from_root
+from .weights import Weights, largest
+
+LEAVES = 48  # on a shortlist for their words
+SIMILAR_LEAVES = 16  # and for each embedding
+
+Values = NDArray[np.float64]
+
+
+class Shortlist(NamedTuple):
+    """Some leaves for each text, with all their ancestors: a forest in preorder, with a tree for each text.
+
+    Each entry is one thing that may be true of its text. A leaf stands for itself, and any other node for
+    the leaves below it that are not on the list.
+    """
+
+    texts: Numbers
+    nodes: Numbers
+    parents: Numbers  # as positions in this list
+    ends: Numbers
+    starts: Numbers  # the position of each text's root
+
+    @classmethod
+    def of(cls, texts: Numbers, leaves: Numbers, count: int, tree: Tree) -> Shortlist:
+        width = len(tree)
+        levels = [np.arange(count) * width, texts * width + leaves]
+        while len(levels[-1]):
+            nodes = levels[-1] % width
+            above = (levels[-1] - nodes + tree.parents[nodes])[tree.parents[nodes] != ROOT]
+            levels.append(_distinct(above))
+        keys = _distinct(np.concatenate(levels))
+        texts, nodes = np.divmod(keys, width)
+        parents, ends = (keys.searchsorted(texts * width + each[nodes]) for each in (tree.parents, tree.ends))
+        return cls(texts, nodes, parents, ends, np.flatnonzero(nodes == ROOT))
+
+    def entries_for(self, texts: Numbers, nodes: Numbers, tree: Tree) -> Numbers:
+        """The position of each text's node or, if that is not on the list, of its nearest listed ancestor."""
+        keys = self.texts * len(tree) + self.nodes
+        while not (listed := np.isin(texts * len(tree) + nodes, keys)).all():
+            nodes = np.where(listed, nodes, tree.parents[nodes])
+        return keys.searchsorted(texts * len(tree) + nodes)
+
+    def values(self, matrix: sparse.csr_array) -> Values:
+        """The entries of a matrix of texts × nodes. Masking it first saves sorting its long rows."""
+        mask = np.ones(len(self.nodes), np.float32), self.nodes, np.append(self.starts, len(self.nodes))
+        wanted = sparse.csr_array(mask, matrix.shape).multiply(matrix).tocoo()
+        keys, values = self.texts * matrix.shape[1] + self.nodes, np.zeros(len(self.nodes))
+        values[keys.searchsorted(wanted.row.astype(np.int64) * matrix.shape[1] + wanted.col)] = wanted.data
+        return values
+
+    def highest(self, values: Values) -> Values:
+        """For each entry, the highest value among the entries of its text."""
+        return np.maximum.reduceat(values, self.starts)[self.texts]
+
+
+def _distinct(keys: Numbers) -> Numbers:
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
+class Evidence(NamedTuple):
+    shortlist: Shortlist
+    signals: dict[str, Values]
+    possible: NDArray[np.bool_]  # false for a node whose leaves are all on the list
+    known: NDArray[np.bool_]  # for each text, whether anything is known about any of its words
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """What is known of each node."""
+
+    tree: Tree
+    sizes: Numbers  # the examples at or below it
+    vocabulary: Vocabulary
+    weights: Weights
+    names: sparse.csr_array  # features × nodes
+    directions: Mapping[str, Vectors]  # nodes × dimensions, for each embedding
+
+    def evidence(self, texts: Sequence[str], embeddings: Mapping[str, Embedding]) -> Evidence:
+        X, tree = self.vocabulary.vectorize(texts), self.tree
+        products = [X @ each for each in (self.weights.svms, self.weights.centroids, self.names)]
+        similar = {name: embed(texts) @ self.directions[name].T for name, embed in embeddings.items()}
+        shortlist = self._shortlist(products[0] + 2 * products[1], similar)
+        nodes, is_leaf = shortlist.nodes, tree.is_leaf[shortlist.nodes]
+        margin, cosine, named = map(shortlist.values, products)
+        margin += self.weights.biases[nodes]
+
+        forks = tree.has_siblings[nodes]
+        below_root = nodes != ROOT
+        listed = np.bincount(shortlist.parents, self.sizes[nodes] * below_root, len(nodes))
+        unlisted = self.sizes[nodes] - listed
+
+        def along_path(values: Values) -> Values:
+            return sums_from_root(values * forks, shortlist.ends)
+
+        steps = along_path(np.ones(len(nodes))).round().clip(1)
+        signals = {
+            "leaf": 1.0 * is_leaf,
+            "root": 1.0 * ~below_root,
+            "leaf size": np.log(unlisted.clip(1)) * is_leaf,
+            "rest size": np.log(unlisted.clip(1) / self.sizes[ROOT]) * ~is_leaf,
+            "path doubt": along_path(np.logaddexp(0, -3 * margin)),
+            "path margin": along_path(margin) / steps,
+            "margin": margin * is_leaf,
+            "rest margin": margin * ~is_leaf * below_root,
+            "steps": steps,
+        }
+        cosines = {"words": cosine, "name": named}
+        cosines |= {name: each[shortlist.texts, nodes] for name, each in similar.items()}
+        for name, values in cosines.items():
+            relative = values / (shortlist.highest(values * is_leaf).clip(0) + 0.02)
+            signals |= {
+                f"{name} cosine": values * is_leaf,
+                f"{name} share": relative * is_leaf,
+                f"{name} path": along_path(values) / steps,
+                f"{name} path share": along_path(relative) / steps,
+            }
+        stems = X.nonzero()[0][self.vocabulary.keys[X.indices] % 4 == STEMS]
+        known = np.any(
+            [np.bincount(stems, minlength=len(texts)), *(each.any(1) for each in similar.values())], 0
+        )
+        return Evidence(shortlist, signals, (unlisted > 0) | ~below_root, known)
+
+    def _shortlist(self, scores: sparse.csr_array, similar: Mapping[str, Vectors]) -> Shortlist:
+        count = scores.shape[0]
+        scores.data = np.where(self.tree.is_leaf[scores.indices], scores.data.clip(0), 0)
+        scores.eliminate_zeros()
+        best = largest(scores, LEAVES).tocoo()
+        texts, leaves = [best.row, np.arange(count)], [best.col, np.full(count, self._largest_leaf)]
+        for each in similar.values():
+            most = min(SIMILAR_LEAVES, len(self._leaves))
+            texts.append(np.arange(count).repeat(most))
+            leaves.append(self._leaves[each[:, self._leaves].argpartition(-most)[:, -most:].ravel()])
+        return Shortlist.of(np.concatenate(texts), np.concatenate(leaves), count, self.tree)
+
+    @cached_property
+    def _leaves(self) -> Numbers:
+        return np.flatnonzero(self.tree.is_leaf)
+
+    @cached_property
+    def _largest_leaf(self) -> int:
+        return int(np.argmax(self.sizes * self.tree.is_leaf))
