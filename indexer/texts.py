@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from crawler import StorageError, Store, StoredPage, listing_contents, local_executor, read_bundle
 
 from .build.parts import Part
-from .build.reading import process_parts
+from .build.reading import is_much_markup, process_parts
 from .html.site_text import read_page
 
 
@@ -36,10 +36,11 @@ def _parsed(parts: Iterable[Part], limit: int) -> Iterator[tuple[int, str]]:
 
 
 def _summaries(parts: list[Part], limit: int) -> list[str]:
-    return [_summary(part, limit) for part in parts]
+    compiled = is_much_markup(parts)
+    return [_summary(part, limit, compiled) for part in parts]
 
 
-def _summary(part: Part, limit: int) -> str:
+def _summary(part: Part, limit: int, compiled: bool) -> str:
     """Each page but the last may take half of the room that is left. A repeated block counts once."""
     try:
         pages = (
@@ -52,7 +53,7 @@ def _summary(part: Part, limit: int) -> str:
     texts, seen = [part.title.decode(errors="ignore"), part.description.decode(errors="ignore")], set()
     for position, stored in enumerate(pages):
         if position not in part.skip and limit >= 100:
-            page = read_page(stored)
+            page = read_page(stored, compiled)
             blocks = [block for block in (page.title, *page.blocks) if block not in seen]
             seen.update(blocks)
             texts.append("\n".join(blocks)[: limit if stored is pages[-1] else limit // 2])

@@ -53,7 +53,7 @@ def process_parts[R](
 
 
 def count_parts(parts: list[Part], analyzer: Analyzer, filtered: bool) -> Counted:
-    reader = _Reader(analyzer, filtered, _is_much_markup(parts))
+    reader = _Reader(analyzer, filtered, is_much_markup(parts))
     texts: list[bytes] = []
     left_out: list[LeftOut] = []
     for part in parts:
@@ -79,7 +79,7 @@ def count_parts(parts: list[Part], analyzer: Analyzer, filtered: bool) -> Counte
 
 def page_records(sites: list[Part], analyzer: Analyzer, filtered: bool) -> list[dict[str, Any]]:
     """What `export pages` gives for each page of these sites."""
-    reader = _Reader(analyzer, filtered, _is_much_markup(sites))
+    reader = _Reader(analyzer, filtered, is_much_markup(sites))
     records: list[dict[str, Any]] = []
     for site in sites:
         empty = {"site": site.url, "url": site.url, "title": "", "text": ""}
@@ -96,7 +96,7 @@ def page_records(sites: list[Part], analyzer: Analyzer, filtered: bool) -> list[
     return records
 
 
-def _is_much_markup(parts: list[Part]) -> bool:
+def is_much_markup(parts: list[Part]) -> bool:
     return sum(part.size for part in parts if part.bundle or part.is_html) >= COMPILED_FROM_BYTES
 
 

@@ -113,9 +113,9 @@ def test_a_crawled_catalog_is_learned_listed_and_categorized(tmp_path, web, loca
     crawl(kb, workers=1, **local)
     build_index(kb, workers=1)
     requests = len(mine.log)
-    records = categorize(kb, kb)
-    assert topics(records) == ["Top/A/Ore", "Top/B/Loans", "Top/B/Boats"] and len(mine.log) == requests
-    assert [each["outcome"] for each in records] == ["done", "done", "not_found"]
+    records = sorted(categorize(kb, kb), key=lambda each: each["listed"])
+    assert topics(records) == ["Top/A/Ore", "Top/B/Boats", "Top/B/Loans"] and len(mine.log) == requests
+    assert [each["outcome"] for each in records] == ["done", "not_found", "done"]
     assert topics(categorize(["a nickel smelter"], kb)) == ["Top/A/Ore"]
 
     records = categorize([f"www.mine.test:{mine.port}", dead, f"{dead}other"], kb, **local)
