@@ -15,6 +15,7 @@ from .evaluation.exhibits import MEASURES as MEASURES
 from .evaluation.exhibits import Plot as Plot
 from .evaluation.exhibits import Table as Table
 from .evaluation.exhibits import results_table as results_table
+from .evaluation.results import Confusion as Confusion
 from .evaluation.results import Evaluation as Evaluation
 from .evaluation.results import Result as Result
 from .evaluation.settings import EvaluationSettings as EvaluationSettings
@@ -27,13 +28,14 @@ from .experiments.layouts import ByLabel as ByLabel
 from .experiments.layouts import Curves as Curves
 from .experiments.layouts import Gains as Gains
 from .experiments.running import run_experiment as run_experiment
-from .features.contexts import sentence_spans as sentence_spans
 from .features.encoders import Encoder as Encoder
 from .features.encoders import encode as encode
 from .features.encoders import load_encoder as load_encoder
+from .features.extractors import sentence_spans as sentence_spans
 from .features.files import write_features as write_features
 from .features.settings import FeatureSettings as FeatureSettings
 from .model.estimators import ConceptFeatures as ConceptFeatures
+from .model.estimators import TextClassifier as TextClassifier
 from .model.explanation import Reason as Reason
 from .model.from_labels import read_labels as read_labels
 from .model.from_labels import train_from_labels as train_from_labels

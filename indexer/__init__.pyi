@@ -14,6 +14,7 @@ from .search.files import Format as Format
 from .search.files import write_build as write_build
 from .search.index import Index as Index
 from .search.lookup import find_concepts as find_concepts
+from .search.matching import Matcher as Matcher
 from .search.relatedness import Relatedness as Relatedness
 from .search.relatedness import relate as relate
 from .selection import CRITERIA as CRITERIA

@@ -43,6 +43,16 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Confusion:
+    """How many tested documents lacked their `label` and got `predicted` instead, and some of them."""
+
+    label: str
+    predicted: str
+    count: int
+    examples: list[Example]
+
+
+@dataclass(frozen=True)
 class Comparison:
     """A result beside its baseline. `interval` is a 95% interval on the difference in micro-F1.
 
@@ -61,7 +71,12 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Result:
-    """One variant's means over the splits, and in `deviation` their standard deviations."""
+    """One variant's means over the splits, and in `deviation` their standard deviations.
+
+    `confusions` has the commonest mistakes first. `coverage` has points of (threshold, coverage, precision):
+    answering only where the classifier is at least that sure labels that share of the documents, and that
+    share of those labels is right. A threshold is a trained model's score, or else a lead in margin.
+    """
 
     name: str
     features: str
@@ -77,6 +92,8 @@ class Result:
     labels: dict[str, LabelResult]
     useful_features: dict[str, list[str]]  # for each label, in the first split
     comparison: Comparison | None
+    confusions: list[Confusion]
+    coverage: list[tuple[float, float, float]]
     predictions: dict[int, list[str]] = field(repr=False)  # by row of `Corpus.documents`, when first tested
 
     @property

@@ -1,8 +1,9 @@
 """From variants' trials to their results: means, deviations, and the comparison with a baseline."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,13 @@ from ..corpora.corpus import Document
 from ..features.space import Labels
 from ..learners.thresholds import is_single_label
 from .protocols import Split
-from .results import Comparison, Difference, Example, LabelResult, Result
+from .results import Comparison, Confusion, Difference, Example, LabelResult, Result
 from .significance import f1_standard_error, macro_sign_test, normal_test, paired_t_test
 from .trials import Trial, Variant
 
 EXAMPLES = 12
+CONFUSIONS, EXAMPLES_OF_A_CONFUSION = 20, 3
+COVERAGE_POINTS = 40
 EXCERPT = 300  # characters
 
 
@@ -78,9 +81,41 @@ class Summary:
             labels=self._by_label(trials),
             useful_features=useful,
             comparison=None,
+            confusions=self._confusions(predictions),
+            coverage=self._coverage(trials),
             predictions=predictions,
         )
         return _Measured(result, by_split, by_document)
+
+    def _confusions(self, predictions: Mapping[int, list[str]]) -> list[Confusion]:
+        rows: dict[tuple[str, str], list[int]] = {}
+        for row, given in predictions.items():
+            true = set(self.documents[row].labels)
+            for pair in product(sorted(true.difference(given)), sorted(set(given) - true)):
+                rows.setdefault(pair, []).append(row)
+        return [
+            Confusion(
+                *pair,
+                len(found),
+                [self._example(row, [], predictions[row]) for row in found[:EXAMPLES_OF_A_CONFUSION]],
+            )
+            for pair, found in sorted(rows.items(), key=lambda each: -len(each[1]))[:CONFUSIONS]
+        ]
+
+    def _coverage(self, trials: Sequence[Trial]) -> list[tuple[float, float, float]]:
+        """Over the tests of all splits together."""
+        sureness = np.concatenate([each.sureness for each in trials])
+        given = np.concatenate([each.predicted.sum(axis=1) for each in trials])
+        pairs = zip(trials, self.splits, strict=True)
+        right = np.concatenate([(each.predicted & self.Y[split.test]).sum(axis=1) for each, split in pairs])
+        if not given.any():
+            return []
+        cuts = np.quantile(sureness[given > 0], np.arange(COVERAGE_POINTS) / COVERAGE_POINTS, method="lower")
+        return [
+            (float(cut), float(covered.mean()), float(right[covered].sum() / given[covered].sum()))
+            for cut in np.unique(cuts)[::-1]
+            for covered in [(sureness >= cut) & (given > 0)]
+        ]
 
     def _by_label(self, trials: Sequence[Trial]) -> dict[str, LabelResult]:
         examples = np.mean([self.Y[split.train].sum(axis=0) for split in self.splits], axis=0)
@@ -121,7 +156,10 @@ class Summary:
         }
         now, before = self._right(new), self._right(old)
         fixed, broken = (
-            [self._example(row, old, new) for row in sorted(rows)[:: len(rows) // EXAMPLES or 1][:EXAMPLES]]
+            [
+                self._example(row, old.predictions[row], new.predictions[row])
+                for row in sorted(rows)[:: len(rows) // EXAMPLES or 1][:EXAMPLES]
+            ]
             for rows in (now - before, before - now)
         )
         return Comparison(
@@ -131,14 +169,12 @@ class Summary:
     def _right(self, result: Result) -> set[int]:
         return {row for row, given in result.predictions.items() if {*given} == {*self.documents[row].labels}}
 
-    def _example(self, row: int, old: Result, new: Result) -> Example:
+    def _example(self, row: int, before: list[str], after: list[str]) -> Example:
         document = self.documents[row]
         whole = ": ".join(filter(None, (document.title, document.text[: 4 * EXCERPT])))
         text = textwrap.wrap(" ".join(whole.split()), EXCERPT) or [""]
         excerpt = text[0] + " …" * (len(text) > 1)
-        return Example(
-            document.id, excerpt, list(document.labels), old.predictions[row], new.predictions[row]
-        )
+        return Example(document.id, excerpt, list(document.labels), before, after)
 
 
 def _deviation(values: Sequence[float] | NDArray[np.float64]) -> float:

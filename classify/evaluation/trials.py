@@ -9,31 +9,38 @@ from scipy import sparse
 
 from crawler import InputError
 
+from ..features.auto import GENERAL
 from ..features.space import Blocks, FeatureSet, Labels, take_rows
+from ..learners.guidance import Guided
 from ..learners.registry import train_classifier
 from ..learners.rocchio import centroids
-from ..learners.scorers import LinearScorer, Scorer
+from ..learners.scorers import Learner, LinearScorer, Scorer, Scores
 from .metrics import Tally
 from .protocols import Split
 
-GENERATED = ("concept:", "name:", "nominal:", "sense:")
+GENERATED = ("concept:", GENERAL + "concept:", "name:", "nominal:", "sense:")
 USEFUL_PER_LABEL = 5
 
 
 @dataclass(frozen=True)
 class Variant:
-    """One thing to measure. `options` are feature options that it alone has."""
+    """One thing to measure. `options` are feature options that it alone has.
+
+    Without `knowledge`, it gets neither a knowledge base nor an encoder.
+    """
 
     name: str
     features: str
     classifier: str = "svm"
     options: Mapping[str, Any] = field(default_factory=dict)
+    knowledge: bool = True
 
 
 @dataclass(frozen=True)
 class Trial:
     tally: Tally
     predicted: Labels  # for the split's test documents
+    sureness: Scores  # of each of those predictions; only its order matters
     dimensions: int
     useful: list[tuple[int, str]]  # a label and a generated feature that serves it, best first
 
@@ -45,31 +52,54 @@ class Trial:
         tally = Tally(**{name: np.array(counts) for name, counts in record["tally"].items()})
         predicted = np.zeros((record["tested"], len(tally.support)), dtype=bool)
         predicted.flat[record["predicted"]] = True
-        return cls(tally, predicted, record["dimensions"], record["useful"])
+        return cls(
+            tally, predicted, np.array(record["sureness"], np.float32), record["dimensions"], record["useful"]
+        )
 
 
 class Vectors:
-    """A split's documents in a feature space. Nothing that is fitted sees a test row."""
+    """A split's documents in a feature space. Nothing that is fitted sees a test row.
 
-    def __init__(self, features: FeatureSet, blocks: Blocks, Y: Labels, split: Split) -> None:
+    The blocks of a `guided` feature set have one more row for each label, after the documents: its name.
+    """
+
+    def __init__(
+        self, features: FeatureSet, blocks: Blocks, Y: Labels, split: Split, guided: bool = False
+    ) -> None:
         self._known = np.flatnonzero(Y[split.train].any(axis=0))
         self._labels, self._truth = Y[split.train][:, self._known], Y[split.test]
-        training = take_rows(blocks, split.train)
-        space = features.fit(training, self._labels)
-        self._names = space.names
-        if not self._names:
+        names, n = len(Y) + self._known[: None if guided else 0], len(split.train)
+        training = take_rows(blocks, np.append(split.train, names))
+        self._space = features.fit(
+            training, np.vstack([self._labels, np.eye(len(names), len(self._known), dtype=bool)])
+        )
+        self._names = self._space.names
+        X, self._test = self._space.transform(training), self._space.transform(take_rows(blocks, split.test))
+        self._train, self._label_names = (X[:n], X[n:]) if guided else (X, None)
+        if not self._names or (guided and not self._train.nnz):
             raise InputError("The training documents give no feature; check the text column and --language.")
-        self._train, self._test = space.transform(training), space.transform(take_rows(blocks, split.test))
+
+    def _guide(self, fit: Learner) -> Learner:
+        return fit if self._label_names is None else Guided(fit, self._space, self._label_names)
 
     def trial(self, classifier: str, seed: int, binary: bool) -> Trial:
         """Train and test. A label that no training document has is never predicted, and so is missed."""
-        scorer, decision = train_classifier(classifier, self._train, self._labels, seed, binary=binary)
+        scorer, decision = train_classifier(
+            classifier, self._train, self._labels, seed, binary=binary, guide=self._guide
+        )
         known_scores = scorer.scores(self._test)
         scores, predicted = np.full(self._truth.shape, -np.inf, np.float32), np.zeros_like(self._truth)
         scores[:, self._known], predicted[:, self._known] = known_scores, decision.decide(known_scores)
         useful = _useful_features(scorer, self._train, self._labels, self._names)
-        useful = [(int(self._known[label]), name) for label, name in useful]
-        return Trial(Tally.of(scores, predicted, self._truth), predicted, len(self._names), useful)
+        useful = [(int(self._known[label]), name.removeprefix(GENERAL)) for label, name in useful]
+        sureness = _leads(known_scores, predicted[:, self._known])
+        return Trial(Tally.of(scores, predicted, self._truth), predicted, sureness, len(self._names), useful)
+
+
+def _leads(scores: Scores, chosen: Labels) -> Scores:
+    """How far each document's weakest chosen label is above the strongest of the others."""
+    weakest = np.where(chosen, scores, scores.max(initial=0)).min(axis=1)
+    return np.asarray(weakest - np.where(chosen, scores.min(initial=0), scores).max(axis=1), np.float32)
 
 
 def _useful_features(

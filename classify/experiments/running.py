@@ -15,8 +15,8 @@ from ..evaluation.evaluating import Path
 from ..evaluation.settings import EvaluationSettings
 from ..evaluation.trials import Variant
 from ..evaluation.workbench import Workbench
-from ..features.featurizer import KnowledgeBase, open_index
-from ..features.linguistic.names import needs_tagger
+from ..features.knowledge import KnowledgeBase, open_index
+from ..features.linguistic.sets import needs_tagger
 from ..features.settings import FeatureSettings
 from .catalog import find_experiment
 from .declaration import Experiment, Findings, Run
@@ -48,7 +48,7 @@ def run_experiment(
 
     loaded, evaluations = [], []
     with open_cache("trials", fresh, source_digest()) as cache:
-        bench = Workbench(open_index(kb), cache)
+        bench = Workbench(index := open_index(kb), cache)
         for source in corpora:
             for corpus, settings in _tasks(declared, source, options):
                 loaded.append(corpus)
@@ -57,7 +57,7 @@ def run_experiment(
                 if chosen:
                     log.info("Measuring on %s.", corpus.name)
                     evaluations.append(bench.evaluate(corpus, chosen, protocol, feature_options))
-    exhibits = declared.show(Run(declared.title, loaded, evaluations, shared, bench.index))
+    exhibits = declared.show(Run(declared.title, loaded, evaluations, shared, index))
     return Findings(name, declared.title, exhibits, evaluations, notes, bench.versions())
 
 

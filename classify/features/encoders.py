@@ -28,6 +28,9 @@ class Encoder(Protocol):
     def encode(self, texts: list[str], /) -> Any: ...
 
 
+EncoderLike = str | os.PathLike[str] | Encoder
+
+
 @dataclass(frozen=True)
 class OnnxEncoder:
     """A transformer on ONNX Runtime. It holds its own weights, so a copy or a pickle of it stands alone."""
@@ -76,15 +79,14 @@ class OnnxEncoder:
             session = onnxruntime.InferenceSession(self.network, options, ["CPUExecutionProvider"])
         except Exception as error:  # neither library has a base class for its errors
             raise InputError(f"The encoder {self.name} cannot be loaded ({error}); {ADVICE}.") from error
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(self.max_tokens)
-        return tokenizer, session
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(self.max_tokens)
+        return tokenizer.compile(), session
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_runtime"}
 
 
-def load_encoder(encoder: str | os.PathLike[str] | Encoder) -> Encoder:
+def load_encoder(encoder: EncoderLike) -> Encoder:
     """An encoder from a folder, or from the model hub by its name. An object with `encode` is kept as is."""
     if not isinstance(encoder, str | os.PathLike):
         if not callable(getattr(encoder, "encode", None)):

@@ -1,32 +1,34 @@
-"""A fitted feature set: the one road from documents to vectors for models, pipelines and feature files."""
+"""A fitted feature set, which turns documents into vectors for models, pipelines and feature files."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from scipy import sparse
 
-from crawler import StorageError, batches_by_size
-from indexer import Analyzer, Index
+from crawler import BUILTIN, StorageError, batches_by_size
+from indexer import Index
 
 from ..corpora.corpus import Document
-from .extractors import Words
-from .registry import feature_set, language_of
+from .encoders import EncoderLike, load_encoder
+from .knowledge import Knowledge, KnowledgeBase, open_index
+from .matrices import stacked
+from .records import Resolver, format_1_extractors, from_record, to_record
+from .registry import feature_set, settle
 from .settings import FeatureSettings
-from .space import Extractor, FeatureSpace, Labels, extract
-
-KnowledgeBase = str | os.PathLike[str] | Index | None
+from .space import Batch, Block, Extractor, FeatureSpace, Labels, extract
 
 BATCH_CHARACTERS = 4_000_000
 CHARACTERS_PER_ROW = 1000  # a vector takes about as much memory as this much more text would
+COUNTED_ONCE = 20_000  # documents; more are counted twice, so that their counts need not be held
 
 
 @dataclass(frozen=True)
 class Featurizer:
+    """The extractors of the feature set `name`, and the feature space that was learned from them."""
+
     name: str
     settings: FeatureSettings
-    index: Index | None
     extractors: Mapping[str, Extractor]
     space: FeatureSpace
 
@@ -38,54 +40,105 @@ class Featurizer:
         settings: FeatureSettings,
         documents: Sequence[Document],
         labels: Labels,
+        encoder: EncoderLike | None = None,
     ) -> tuple[Self, sparse.csr_array]:
         """Learn the feature set `name`, and return it with the documents' own vectors."""
-        index = open_index(kb)
-        settings = replace(settings, language=language_of(index, settings))
-        features = feature_set(name, index, settings)
-        blocks = extract(features.extractors, documents)
+        index, settings = settle([name], kb, settings, documents)
+        features = feature_set(name, index, settings, None if encoder is None else load_encoder(encoder))
+        once = len(documents) <= COUNTED_ONCE
+        blocks = (extract if once else _BlocksOnDemand)(features.extractors, documents)
         space = features.fit(blocks, labels)
-        needed = None if name == "words" else index
-        return cls(name, settings, needed, features.extractors, space), space.transform(blocks)
+        fitted = cls(name, settings, {kind: features.extractors[kind] for kind in space.spans}, space)
+        if once:
+            return fitted, space.transform(blocks)
+        del blocks
+        return fitted, fitted.transform(documents)
+
+    def vectors(self, batch: Sequence[Document]) -> sparse.csr_array:
+        """The vectors of one batch, with each row's entries in no order."""
+        return self.space.transform(extract(self.extractors, batch))
 
     def transform(self, documents: Iterable[Document]) -> sparse.csr_array:
-        vectors = [
-            self.space.transform(extract(self.extractors, each)) for each in [*batches(documents)] or [[]]
-        ]
-        return vectors[0] if len(vectors) == 1 else sparse.vstack(vectors, format="csr")
+        """The vectors of any number of documents, with sorted entries."""
+        return stacked((self.vectors(each).sorted_indices() for each in batches(documents)), self.space.width)
 
-    def to_json(self) -> dict[str, Any]:
-        words = self.extractors.get("word")
+    def to_json(self, refer: Callable[[Any], dict[str, Any]] | None = None) -> dict[str, Any]:
+        """Knowledge and encoders are only named, unless `refer` stores them. The IDFs are NumPy arrays."""
         return {
             "name": self.name,
             "settings": asdict(self.settings),
-            "index": self.index and self.index.build_id,
-            "analyzer": words.analyzer.to_json() if isinstance(words, Words) else None,
+            "extractors": {
+                kind: to_record(each, refer or reference) for kind, each in self.extractors.items()
+            },
             "space": self.space.to_json(),
         }
 
     @classmethod
-    def from_json(cls, record: Mapping[str, Any], kb: KnowledgeBase) -> Self:
-        """Refuses any index but the one that the features were learned with."""
-        index = open_index(kb) if record["index"] else None
-        if record["index"] != (index and index.build_id):
-            found = f"the knowledge base now holds build {index.build_id}" if index else "there is no --kb"
-            raise StorageError(
-                f"These features were fitted with index build {record['index']}, but {found}; "
-                "fit them again, or use a saved model, which keeps its own index."
+    def from_json(
+        cls,
+        record: Mapping[str, Any],
+        kb: KnowledgeBase,
+        encoder: EncoderLike | None = None,
+        resolve: Resolver | None = None,
+    ) -> Self:
+        """Without `resolve`, knowledge must come from the very index that the features were learned with."""
+
+        def find(named: Mapping[str, Any]) -> Any:
+            if "encoder" in named:
+                return load_encoder(_encoder_name(named) if encoder is None else encoder)
+            return Knowledge.of(
+                _same_index(named["build_id"], kb), tuple(named["under"]), named["dimensions"]
             )
+
+        if "extractors" in record:
+            extractors = {
+                kind: from_record(each, resolve or find) for kind, each in record["extractors"].items()
+            }
+        else:
+            extractors = format_1_extractors(record, record["index"] and _same_index(record["index"], kb))
         settings = FeatureSettings.of(**record["settings"])
-        space = FeatureSpace.from_json(record["space"])
-        offered = feature_set(record["name"], index, settings).extractors
-        extractors = {each.kind: offered[each.kind] for bag in space.bags for each in bag.vocabularies}
-        if record["analyzer"]:
-            extractors["word"] = Words(Analyzer.from_json(record["analyzer"]), settings.title_weight)
-        return cls(record["name"], settings, index, extractors, space)
+        return cls(record["name"], settings, extractors, FeatureSpace.from_json(record["space"]))
 
 
-def open_index(kb: KnowledgeBase) -> Index | None:
-    return kb if kb is None or isinstance(kb, Index) else Index.open(kb)
+def reference(resource: Any) -> dict[str, Any]:
+    """What names an edition of knowledge, or an encoder."""
+    if isinstance(resource, Knowledge):
+        return {"build_id": resource.build_id, "under": resource.under, "dimensions": resource.dimensions}
+    name = getattr(resource, "name", None)
+    return {"encoder": name if isinstance(name, str) else None}
 
 
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    return batches_by_size(documents, lambda each: len(each.text) + CHARACTERS_PER_ROW, BATCH_CHARACTERS)
+def batches(documents: Iterable[Document]) -> Iterator[Batch]:
+    sized = batches_by_size(documents, lambda each: len(each.text) + CHARACTERS_PER_ROW, BATCH_CHARACTERS)
+    return map(Batch, sized)
+
+
+class _BlocksOnDemand(dict[str, Block]):
+    """Counts each kind when it is asked for, and does not keep it."""
+
+    def __init__(self, extractors: Mapping[str, Extractor], documents: Sequence[Document]) -> None:
+        self._extractors, self._documents = extractors, Batch(documents)
+
+    def __missing__(self, kind: str) -> Block:
+        return self._extractors[kind](self._documents)
+
+    def __contains__(self, kind: object) -> bool:
+        return kind in self._extractors
+
+
+def _same_index(build_id: str, kb: KnowledgeBase) -> Index:
+    given = None if kb == BUILTIN else open_index(kb)
+    for candidate in (given, BUILTIN):
+        if (index := open_index(candidate)) and index.build_id == build_id:
+            return index
+    found = f"the knowledge base now holds build {given.build_id}" if given else "no --kb with it is given"
+    raise StorageError(
+        f"These features were fitted with index build {build_id}, but {found}; "
+        "fit them again, or use a saved model, which keeps its own knowledge."
+    )
+
+
+def _encoder_name(named: Mapping[str, Any]) -> str:
+    if not named["encoder"]:
+        raise StorageError("These features were fitted with an encoder object; give it again as `encoder`.")
+    return str(named["encoder"])

@@ -13,15 +13,17 @@ import numpy as np
 import orjson
 from scipy import sparse
 
-from crawler import InputError, StorageError, check_output, output_files
+from crawler import BUILTIN, InputError, StorageError, check_output, output_files
 
 from ..corpora.corpus import Document, label_matrix, label_names
 from ..corpora.labels import with_known_labels
 from ..corpora.loading import as_corpus
-from .featurizer import Featurizer, KnowledgeBase
-from .settings import FeatureSettings
+from .encoders import EncoderLike
+from .featurizer import Featurizer
+from .knowledge import KnowledgeBase
+from .registry import checked_settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # How an .npz file of vectors, an SVM-light file and a list of features' names begin.
 _FIRST_BYTES = re.compile(rb"(?s:PK\x03\x04.{26}indices\.npy)|[\d,]+( \d+:|\n)|[a-z]+:\S")
 
@@ -29,10 +31,11 @@ _FIRST_BYTES = re.compile(rb"(?s:PK\x03\x04.{26}indices\.npy)|[\d,]+( \d+:|\n)|[
 def write_features(
     corpus: Any,
     output: str | os.PathLike[str],
-    kb: KnowledgeBase = None,
+    kb: KnowledgeBase = BUILTIN,
     features: str | None = None,
     like: str | os.PathLike[str] | None = None,
     inputs: Iterable[object] = (),
+    encoder: EncoderLike | None = None,
     **options: Any,
 ) -> list[Path]:
     """Write the vectors of a corpus as .npz or, under any other suffix, as SVM-light, and return the files.
@@ -50,13 +53,14 @@ def write_features(
         check_output(file, ours, inputs)
     if like is None:
         labels = label_names(corpus.train)
-        settings = FeatureSettings.of(**{"contexts": corpus.contexts, **options})
+        settings = checked_settings([features or "auto"], kb, encoder, options, corpus.contexts)
         Y = label_matrix(corpus.train, labels)
-        featurizer, vectors = Featurizer.fit(features or "auto", kb, settings, corpus.train, Y)
+        featurizer, vectors = Featurizer.fit(features or "auto", kb, settings, corpus.train, Y, encoder)
+        vectors.sort_indices()
     elif features or options:
         raise InputError("--like takes every feature option from its file; leave the others out.")
     else:
-        labels, featurizer = _read_space(Path(like), kb)
+        labels, featurizer = _read_space(Path(like), kb, encoder)
         corpus = with_known_labels(corpus, set(labels))
         vectors = featurizer.transform(corpus.train)
     labels += sorted(set(label_names(corpus.documents)) - set(labels))  # known labels keep their numbers
@@ -75,7 +79,9 @@ def write_features(
         if not corpus.test and _test_file(path).is_file() and ours(_test_file(path)):
             checksums.append(_checksum(_test_file(path)))  # an earlier run's, which a later one may replace
         record = {"format": FORMAT_VERSION, "labels": labels, "features": featurizer.to_json()}
-        space_file.write_bytes(orjson.dumps(record | {"checksums": checksums}))
+        space_file.write_bytes(
+            orjson.dumps(record | {"checksums": checksums}, option=orjson.OPT_SERIALIZE_NUMPY)
+        )
     return files
 
 
@@ -110,13 +116,13 @@ def _written_with(space: Path, file: Path) -> bool:
         return bool(_FIRST_BYTES.match(stream.read(4096)))
 
 
-def _read_space(output: Path, kb: KnowledgeBase) -> tuple[list[str], Featurizer]:
+def _read_space(output: Path, kb: KnowledgeBase, encoder: EncoderLike | None) -> tuple[list[str], Featurizer]:
     path = _space_file(output)
     try:
         record = orjson.loads(path.read_bytes())
         if record["format"] > FORMAT_VERSION:
             raise StorageError(f"{path} is from a newer odpkit; upgrade odpkit.")
-        return record["labels"], Featurizer.from_json(record["features"], kb)
+        return record["labels"], Featurizer.from_json(record["features"], kb, encoder)
     except FileNotFoundError, ValueError, LookupError, TypeError:
         raise StorageError(
             f"{path} is missing or damaged; give --like an output of `odpkit features`."

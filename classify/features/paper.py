@@ -7,14 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from indexer import CRITERIA
+from crawler import InputError
+from indexer import CRITERIA, Analyzer, Index
 
-from .settings import FeatureSettings
+from .extractors import Concepts, Words
+from .knowledge import Knowledge
+from .settings import PAPER_CONTEXTS, FeatureSettings
 from .space import Bag, Block, Blocks, Extractor, FeatureSpace, Labels
 from .validation import choose
 
 MIN_DOCUMENTS = 3
 SHARES = (1.0, 0.3, 0.1)
+UNSPACED = {"zh", "ja", "ko", "th", "lo", "km", "my"}  # languages that the papers' word rule cannot cut
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class PaperFeatures:
     settings: FeatureSettings
 
     def fit(self, blocks: Blocks, labels: Labels) -> FeatureSpace:
-        share = self.settings.share
+        blocks, share = {kind: blocks[kind] for kind in self.extractors}, self.settings.share
         if share is None and "concept" in self.extractors:
             share = SHARES[choose(self._candidates, blocks, labels)]
         return next(self._spaces(blocks, labels, [share or 0.0]))
@@ -53,6 +57,34 @@ class PaperFeatures:
         df = block.document_frequency()
         useful = (df >= MIN_DOCUMENTS) & (df < block.counts.shape[0])
         return block.frequent(1 if 5 * df[~useful].sum() >= df.sum() else MIN_DOCUMENTS)
+
+
+def paper_features(
+    name: str, index: Index | None, settings: FeatureSettings, _: object = None
+) -> PaperFeatures:
+    """The set "words", "concepts", or "paper", which has both."""
+    extractors: dict[str, Extractor] = {}
+    if name != "concepts":
+        language = settings.language or "en"
+        analyzer = Analyzer(language, version=2 if language in UNSPACED else 1)
+        extractors["word"] = Words(analyzer, settings.title_weight)
+    if name != "words":
+        extractors["concept"] = Concepts(
+            whole_knowledge(name, index, settings.under),
+            settings.contexts or PAPER_CONTEXTS,
+            settings.window,
+            settings.top_concepts,
+            settings.ancestors,
+            settings.title_weight,
+        )
+    return PaperFeatures(extractors, settings)
+
+
+def whole_knowledge(name: str, index: Index | None, under: tuple[str, ...] = ()) -> Knowledge:
+    """Every concept's whole vector, for the feature set `name`."""
+    if index is None:
+        raise InputError(f"The feature set {name!r} needs a knowledge base; give one with --kb.")
+    return Knowledge.of(index, under)
 
 
 def rank_features(

@@ -5,9 +5,11 @@
 2. A `FeatureSet` learns a `FeatureSpace` (which columns, their IDF, their weight) from training rows.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from functools import wraps
+from itertools import repeat
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,9 @@ from ..corpora.corpus import Document
 from .matrices import grouping, side_by_side
 
 Labels = NDArray[np.bool_]  # documents × labels
+Rarity = Callable[[Any, int], Any]  # (documents with a name, all documents) → its weight, such as IDF
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -62,17 +67,22 @@ class Vocabulary:
     unseen_idf: float = 0.0
 
     @classmethod
-    def learn(cls, kind: str, block: Block, keep: NDArray[np.int64], smooth: bool = False) -> Self:
-        """With `smooth`, IDF allows for one more document, whose names may be new."""
-        ordered = sorted(keep.tolist(), key=block.names.__getitem__)
-        n = block.counts.shape[0] + smooth
-        columns = {block.names[j]: column for column, j in enumerate(ordered)}
-        return cls(kind, columns, idf(block.document_frequency()[ordered], n), float(idf(int(smooth), n)))
+    def learn(cls, kind: str, block: Block, keep: NDArray[np.int64], rarity: Rarity = idf) -> Self:
+        """The names in the columns `keep`, in sorted order."""
+        ordered, n = sorted(keep.tolist(), key=block.names.__getitem__), block.counts.shape[0]
+        weights = rarity(block.document_frequency()[ordered], n)
+        return cls.of(kind, [*map(block.names.__getitem__, ordered)], weights, float(rarity(0, n)))
 
-    def locate(self, block: Block) -> NDArray[np.int64]:
+    @classmethod
+    def of(cls, kind: str, columns: Sequence[str], idf: Any, unseen_idf: float = 0.0) -> Self:
+        numbered = dict(zip(columns, range(len(columns)), strict=True))
+        return cls(kind, numbered, np.asarray(idf, np.float32), unseen_idf)
+
+    def locate(self, block: Block) -> NDArray[np.int32]:
         """Our column for each of the block's names that occurs, or else -1."""
-        used, found = block.frequent(1), np.full(len(block.names), -1)
-        found[used] = [self.columns.get(block.names[j], -1) for j in used.tolist()]
+        used, found = block.frequent(1), np.full(len(block.names), -1, np.int32)
+        names = block.names if len(used) == len(found) else map(block.names.__getitem__, used.tolist())
+        found[used] = np.fromiter(map(self.columns.get, names, repeat(-1)), np.int32, len(used))
         return found
 
 
@@ -92,9 +102,18 @@ class Bag:
         """A bag of the columns `keep[kind]` of each kind."""
         return cls(tuple(Vocabulary.learn(kind, blocks[kind], keep[kind]) for kind in keep), 1.0, weighting)
 
+    @classmethod
+    def dense(cls, kind: str, names: Sequence[str], weight: float = 1.0) -> Self:
+        """A bag that takes the first dimensions of dense vectors as they are."""
+        return cls((Vocabulary.of(kind, names, np.ones(len(names))),), weight, "nnn")
+
     @property
     def names(self) -> list[str]:
         return [f"{each.kind}:{name}" for each in self.vocabularies for name in each.columns]
+
+    @property
+    def width(self) -> int:
+        return sum(len(each.columns) for each in self.vocabularies)
 
     def transform(self, blocks: Blocks) -> sparse.csr_array:
         values = side_by_side([blocks[each.kind].counts for each in self.vocabularies])
@@ -110,7 +129,11 @@ class Bag:
             values.data[:] = 1
         if self.weighting != "nnn":
             values = ltc(values, np.concatenate(weights))
-        return values @ (grouping(np.concatenate(columns), width).T * np.float32(self.weight))
+        moved = np.concatenate(columns).take(values.indices)
+        values.data *= (moved >= 0) * np.float32(self.weight)
+        vectors = sparse.csr_array((values.data, moved.clip(0), values.indptr), (values.shape[0], width or 1))
+        vectors.eliminate_zeros()
+        return vectors if width else vectors[:, :0]
 
 
 @dataclass(frozen=True)
@@ -124,33 +147,37 @@ class FeatureSpace:
         """Each column as `kind:name`, such as `word:copper` or `concept:Top/Science`."""
         return [name for bag in self.bags for name in bag.names]
 
+    @property
+    def width(self) -> int:
+        return sum(bag.width for bag in self.bags)
+
+    @property
+    def spans(self) -> dict[str, slice]:
+        """The columns of each kind."""
+        spans, start = {}, 0
+        for each in (each for bag in self.bags for each in bag.vocabularies):
+            spans[each.kind] = slice(start, start := start + len(each.columns))
+        return spans
+
     def transform(self, blocks: Blocks) -> sparse.csr_array:
-        vectors = side_by_side([bag.transform(blocks) for bag in self.bags])
-        vectors.sort_indices()
-        return vectors
+        """The documents' vectors. A row has its entries bag by bag, but in no order within a bag."""
+        return side_by_side([bag.transform(blocks) for bag in self.bags])
 
     def to_json(self) -> list[dict[str, Any]]:
         return [
             vars(bag)
-            | {
-                "vocabularies": [
-                    vars(each) | {"columns": [*each.columns], "idf": each.idf.tolist()}
-                    for each in bag.vocabularies
-                ]
-            }
+            | {"vocabularies": [vars(each) | {"columns": [*each.columns]} for each in bag.vocabularies]}
             for bag in self.bags
         ]
 
     @classmethod
     def from_json(cls, bags: list[dict[str, Any]]) -> Self:
-        def vocabulary(kind: str, columns: list[str], idf: list[float], unseen_idf: float) -> Vocabulary:
-            numbered = {name: column for column, name in enumerate(columns)}
-            return Vocabulary(kind, numbered, np.array(idf, np.float32), unseen_idf)
-
         return cls(
             tuple(
                 Bag(
-                    tuple(vocabulary(**each) for each in bag["vocabularies"]), bag["weight"], bag["weighting"]
+                    tuple(Vocabulary.of(**each) for each in bag["vocabularies"]),
+                    bag["weight"],
+                    bag["weighting"],
                 )
                 for bag in bags
             )
@@ -164,8 +191,46 @@ class FeatureSet(Protocol):
     def fit(self, blocks: Blocks, labels: Labels) -> FeatureSpace: ...
 
 
+class Batch(list[Document]):
+    """Documents that several extractors will read, and the work that they have in common."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        super().__init__(documents)
+        self.shared: dict[Hashable, Any] = {}
+
+
+def once_per_batch[**P, T](
+    function: Callable[Concatenate[Sequence[Document], P], T],
+) -> Callable[Concatenate[Sequence[Document], P], T]:
+    """Keep a function's result with the `Batch` that it was given."""
+
+    @wraps(function)
+    def kept(documents: Sequence[Document], /, *arguments: P.args, **options: P.kwargs) -> T:
+        shared: dict[Hashable, T] = documents.shared if isinstance(documents, Batch) else {}
+        if (key := (function, *arguments, *options.items())) not in shared:
+            shared[key] = function(documents, *arguments, **options)
+        return shared[key]
+
+    return kept
+
+
 def extract(extractors: Mapping[str, Extractor], documents: Sequence[Document]) -> dict[str, Block]:
-    return {kind: extractor(documents) for kind, extractor in extractors.items()}
+    batch = documents if isinstance(documents, Batch) else Batch(documents)
+    return {kind: extractor(batch) for kind, extractor in extractors.items()}
+
+
+def fields_of(documents: Sequence[Document]) -> list[str]:
+    """Every text, and then every title."""
+    return [each.text for each in documents] + [each.title for each in documents]
+
+
+def by_document(counts: sparse.csr_array, title_weight: float) -> sparse.csr_array:
+    """Add up the rows that were counted from `fields_of`."""
+    n = counts.shape[0] // 2
+    owners = grouping(np.tile(np.arange(n), 2), n, np.repeat([1, title_weight], n))
+    return owners @ sparse.csr_array(
+        (counts.data.astype(np.float32), counts.indices, counts.indptr), counts.shape
+    )
 
 
 def take_rows(blocks: Blocks, rows: Any) -> dict[str, Block]:

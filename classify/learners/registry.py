@@ -1,5 +1,6 @@
-"""The classifiers by name. Each learns one label against the rest."""
+"""The table of classifiers. Each learns one label against the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -64,28 +65,48 @@ def fit_trees(X: sparse.csr_array, Y: Labels, seed: int = 0) -> DecisionTrees:
     return DecisionTrees(trees)
 
 
-LEARNERS: dict[str, Learner] = {
-    "svm": fit_svm,
-    "svm-light": fit_svm_light,
-    "rocchio": fit_rocchio,
-    "rocchio-1": partial(fit_rocchio, rho=1.0),
-    "knn": fit_knn,
-    "tree": fit_trees,
+@dataclass(frozen=True)
+class Classifier:
+    """`tune` gives the options of `fit` that are chosen once, on all the training documents.
+
+    A classifier is `signed` if a score above 0 means that the document has the label.
+    """
+
+    fit: Callable[..., Scorer]
+    signed: bool = False
+    tune: Callable[[sparse.csr_array, Labels, int], dict[str, Any]] = lambda *_: {}
+
+
+CLASSIFIERS = {
+    "svm": Classifier(fit_svm, signed=True),
+    "svm-light": Classifier(fit_svm_light, signed=True),
+    "rocchio": Classifier(fit_rocchio),
+    "rocchio-1": Classifier(partial(fit_rocchio, rho=1.0)),
+    "prc": Classifier(fit_rocchio, tune=lambda X, Y, seed: {"rho": estimate_rho(X, Y, seed)}),
+    "knn": Classifier(fit_knn),
+    "tree": Classifier(fit_trees),
 }
 
 
 def train_classifier(
-    name: str, X: sparse.csr_array, Y: Labels, seed: int = 0, *, binary: bool = False
+    name: str,
+    X: sparse.csr_array,
+    Y: Labels,
+    seed: int = 0,
+    *,
+    binary: bool = False,
+    guide: Callable[[Learner], Learner] = lambda fit: fit,
 ) -> tuple[Scorer, Decision]:
     """Fit a classifier and its decision rule.
 
     With `binary`, each label is decided alone, as by Moschitti and Basili: by an SVM's sign, or by
     any other classifier's learned threshold.
     """
-    fit = partial(fit_rocchio, rho=estimate_rho(X, Y, seed)) if name == "prc" else LEARNERS[name]
+    classifier = CLASSIFIERS[name]
+    fit = guide(partial(classifier.fit, **classifier.tune(X, Y, seed)))
     if not binary:
         decision = learn_decision(fit, X, Y, seed)
-    elif fit in (fit_svm, fit_svm_light):
+    elif classifier.signed:
         decision = Decision(np.zeros(Y.shape[1]), at_least_one=False)
     else:
         decision = Decision(learn_thresholds(held_out_scores(fit, X, Y, seed), Y), at_least_one=False)

@@ -11,6 +11,8 @@ from ..features.space import Labels
 
 Numbers = NDArray[np.int64]
 
+ROWS_AT_ONCE = 5000
+
 
 def duplicate_documents(documents: Sequence[Document]) -> Numbers:
     """A group number for each document, shared by those that differ only in case and spacing."""
@@ -19,7 +21,9 @@ def duplicate_documents(documents: Sequence[Document]) -> Numbers:
 
 def duplicate_rows(X: sparse.csr_array) -> Numbers:
     """A group number for each row, shared by equal rows."""
-    return _numbered((X @ np.random.default_rng(0).random(X.shape[1])).tolist())
+    direction = np.random.default_rng(0).random(X.shape[1])
+    parts = (X[start : start + ROWS_AT_ONCE] @ direction for start in range(0, X.shape[0], ROWS_AT_ONCE))
+    return _numbered(key for part in parts for key in part.tolist())
 
 
 def deal(Y: Labels, groups: Numbers, random: np.random.Generator) -> Numbers:

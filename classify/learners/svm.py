@@ -1,11 +1,10 @@
 """Linear SVMs, one label against the rest, by liblinear's dual coordinate descent (Hsieh et al., 2008).
 
-scikit-learn's binding of liblinear draws from one global random generator, so threads change its
-result, and it copies the data for each label. This loop shares the data and is the same on every run.
+This loop stays in place of `LinearSVC` because it is several times as fast (`python -m benchmarks.svm`),
+makes no copy of the data, and gives the same result on any number of threads.
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numba
 import numpy as np
@@ -19,7 +18,6 @@ from .scorers import LinearScorer
 
 TOLERANCE = 0.01  # on the spread of the projected gradient; liblinear's own default is 0.1
 MAX_PASSES = 1000
-DENSE_SHARE = 0.2  # a column that more documents than this have is quicker kept dense
 
 
 def fit_svm(X: sparse.csr_array, Y: Labels, seed: int = 0, *, C: float = 1.0) -> LinearScorer:
@@ -36,32 +34,51 @@ def fit_svm_light(X: sparse.csr_array, Y: Labels, seed: int = 0) -> LinearScorer
 def _one_against_rest(
     X: sparse.csr_array, Y: Labels, seed: int, *, ridge: float, ceiling: float, free_bias: bool
 ) -> LinearScorer:
-    X = sparse.csr_array(X, dtype=np.float32)
-    common = np.bincount(X.indices, minlength=X.shape[1]) > DENSE_SHARE * X.shape[0]
-    dense, rest = X[:, common].toarray(), X[:, ~common]
-    squares = np.einsum("ij,ij->i", dense, dense) + rest.multiply(rest) @ np.ones(rest.shape[1])
-    rows = (dense, rest.indptr.astype(np.uint64), rest.indices.astype(np.uint32), rest.data)
-    weights = np.zeros((Y.shape[1], X.shape[1]), dtype=np.float32)
+    arrays = (
+        X.indptr.astype(np.uint64),
+        X.indices.astype(np.int32, copy=False).view(np.uint32),
+        X.data.astype(np.float32, copy=False),
+    )
+    rows = (*arrays, *_describe_rows(*arrays))
+    weights = np.zeros((X.shape[1], Y.shape[1]), dtype=np.float32)
+    opposites = Y.shape[1] == 2 and bool((Y[:, 0] != Y[:, 1]).all())  # then one solution serves both
 
     def solve(label: int) -> float:
-        u, v = np.zeros(dense.shape[1], np.float32), np.zeros(rest.shape[1], np.float32)
         signs, alpha, order = np.where(Y[:, label], 1.0, -1.0), np.zeros(len(Y)), np.arange(len(Y))
-        bias = _descend(*rows, squares, signs, ridge, ceiling, free_bias, seed % 2**31, order, alpha, u, v)
-        weights[label, common], weights[label, ~common] = u, v
+        w = np.zeros(X.shape[1], np.float32)
+        bias = _descend(*rows, signs, ridge, ceiling, free_bias, seed % 2**31, order, alpha, w)
+        weights[:, label] = w
         return float(bias)
 
     with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as threads:
-        bias = np.array(list(threads.map(solve, range(Y.shape[1]))), dtype=np.float32)
-    return LinearScorer(np.ascontiguousarray(weights.T), bias)
+        bias = list(threads.map(solve, range(Y.shape[1] - opposites)))
+    if opposites:
+        weights[:, 1] = -weights[:, 0]
+        bias.append(-bias[0])
+    return LinearScorer(weights, np.array(bias, np.float32))
+
+
+@kernel()
+def _describe_rows(
+    starts: NDArray[np.uint64], columns: NDArray[np.uint32], values: NDArray[np.float32]
+) -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
+    """For each row, where its closing run of consecutive columns begins, and its squared length."""
+    runs, squares = starts[:-1].copy(), np.zeros(len(starts) - 1)
+    for i in range(len(runs)):
+        for p in range(np.int64(starts[i]), np.int64(starts[i + 1])):
+            squares[i] += values[p] * values[p]
+            if columns[p] != columns[p - 1] + 1:
+                runs[i] = p
+    return runs, squares
 
 
 @kernel(fastmath={"reassoc", "contract"})
 def _descend(
-    dense: NDArray[np.float32],
     starts: NDArray[np.uint64],
     columns: NDArray[np.uint32],
     values: NDArray[np.float32],
-    squares: NDArray[Any],
+    runs: NDArray[np.uint64],
+    squares: NDArray[np.float64],
     signs: NDArray[np.float64],
     ridge: float,
     ceiling: float,
@@ -69,14 +86,13 @@ def _descend(
     state: int,
     order: NDArray[np.int64],
     alpha: NDArray[np.float64],
-    u: NDArray[np.float32],
-    v: NDArray[np.float32],
+    w: NDArray[np.float32],
 ) -> float:
     """Minimise ½|Σ αyx|² + ½(Σ αy)² + ½ ridge |α|² − Σ α over 0 ≤ α ≤ ceiling, and return the bias.
 
-    The weights Σ αyx are left in `u` (dense columns) and `v` (the rest). Documents far outside the
-    margin are set aside until the others converge. A free bias needs Σ αy = 0, which the method of
-    multipliers gives: after each pass the bias moves by what remains of that sum.
+    The weights Σ αyx are left in `w`. A row's closing run of columns is read as a dense vector. Documents
+    far outside the margin are set aside until the others converge. A free bias needs Σ αy = 0, which the
+    method of multipliers gives: after each pass the bias moves by what remains of that sum.
     """
     total = active = len(signs)
     bias, balance, far = 0.0, 0.0, np.inf
@@ -88,11 +104,13 @@ def _descend(
         highest, lowest, k = 0.0, 0.0, 0
         while k < active:
             i = order[k]
+            dense = values[runs[i] : starts[i + 1]]
+            facing = w[columns[runs[i]] if len(dense) else np.uint32(0) :]
             score = np.float32(0)
-            for d in range(len(u)):
-                score += u[d] * dense[i, d]
-            for p in range(starts[i], starts[i + 1]):
-                score += v[columns[p]] * values[p]
+            for d in range(len(dense)):
+                score += facing[d] * dense[d]
+            for p in range(starts[i], runs[i]):
+                score += w[columns[p]] * values[p]
             gradient = signs[i] * (score + bias) - 1 + ridge * alpha[i]
             if alpha[i] == 0 and gradient > far:
                 active -= 1
@@ -105,10 +123,10 @@ def _descend(
             highest, lowest = max(highest, gradient), min(lowest, gradient)
             step = np.float32((new - alpha[i]) * signs[i])
             alpha[i] = new
-            for d in range(len(u)):
-                u[d] += step * dense[i, d]
-            for p in range(starts[i], starts[i + 1]):
-                v[columns[p]] += step * values[p]
+            for d in range(len(dense)):
+                facing[d] += step * dense[d]
+            for p in range(starts[i], runs[i]):
+                w[columns[p]] += step * values[p]
             bias += float(step)
             balance += float(step)
         if free_bias:

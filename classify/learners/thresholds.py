@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +12,13 @@ from crawler import InputError
 
 from ..corpora.corpus import Document, label_names
 from ..features.space import Labels
-from .sampling import deal, duplicate_rows
+from .sampling import Numbers, deal, duplicate_rows
 from .scorers import Learner, Scores
 
 MAX_LABELS = 5000
 MAX_SCORES = 200_000_000  # documents × labels
 FOLDS = 3
+MOST_IN_FOLDS = 60_000  # documents
 TRUST = 10  # a label with this many examples trusts its own threshold as much as the shared one
 
 
@@ -51,25 +53,33 @@ def checked_labels(documents: Sequence[Document], corpus: str) -> list[str]:
         problem = f"has a single class, {only}" if only else "has no labels"
         raise InputError(f"{corpus} {problem}; a classifier needs examples of at least two classes.")
     names = label_names(documents)
-    if len(names) > (most := min(MAX_LABELS, MAX_SCORES // len(documents))):
-        raise InputError(
-            f"{corpus} has {len(names):,} labels, over the {most:,} for {len(documents):,} documents; "
-            "check --label-column, or merge rare labels."
-        )
+    check_label_count(len(names), len(documents), corpus)
     return names
 
 
+def check_label_count(labels: int, documents: int, corpus: str) -> None:
+    if labels > (most := min(MAX_LABELS, MAX_SCORES // documents)):
+        raise InputError(
+            f"{corpus} has {labels:,} labels, over the {most:,} for {documents:,} documents; "
+            "check --label-column, or merge rare labels."
+        )
+
+
 def learn_decision(
-    fit: Learner, X: sparse.csr_array, Y: Labels, seed: int = 0, held_out: Scores | None = None
+    fit: Learner,
+    X: sparse.csr_array,
+    Y: Labels,
+    seed: int = 0,
+    held_out: tuple[Numbers, Scores] | None = None,
 ) -> Decision:
     """The best label where each training document has one; otherwise a threshold for each label.
 
-    `held_out` saves the work of `held_out_scores`, for a caller that has them.
+    `held_out` saves the work of `held_out_folds`, for a caller that has its rows and their scores.
     """
     if is_single_label(Y):
         return Decision(np.full(Y.shape[1], np.inf), at_least_one=True)
-    scores = held_out_scores(fit, X, Y, seed) if held_out is None else held_out
-    return Decision(learn_thresholds(scores, Y), at_least_one=bool(Y.any(axis=1).all()))
+    rows, scores = held_out or (np.arange(len(Y)), held_out_scores(fit, X, Y, seed))
+    return Decision(learn_thresholds(scores, Y[rows]), at_least_one=bool(Y.any(axis=1).all()))
 
 
 def learn_thresholds(scores: Scores, Y: Labels) -> NDArray[np.float64]:
@@ -87,13 +97,28 @@ def learn_thresholds(scores: Scores, Y: Labels) -> NDArray[np.float64]:
 
 def held_out_scores(fit: Learner, X: sparse.csr_array, Y: Labels, seed: int = 0) -> Scores:
     """Score each training document with a classifier that was fitted without it or its duplicates."""
-    fold = deal(Y, duplicate_rows(X), np.random.default_rng(seed)) % FOLDS
-    if not fold.any():
-        return fit(X, Y, seed).scores(X)
-    scores = np.empty(Y.shape, dtype=np.float32)
-    for held in (fold == each for each in np.unique(fold)):
-        scores[held] = fit(X[~held], Y[~held], seed).scores(X[held])
+    scores: Scores = held_out_folds([fit], X, Y, seed)[1]
     return scores
+
+
+def held_out_folds(
+    fits: Sequence[Learner], X: sparse.csr_array, Y: Labels, seed: int = 0, enough: int | None = None
+) -> list[Any]:
+    """Held-out rows, and then their scores by each learner.
+
+    With `enough`, folds are held out only until they have that many rows, and a huge corpus is sampled.
+    """
+    place = deal(Y, duplicate_rows(X), np.random.default_rng(seed))
+    fold, used = place % FOLDS, place // FOLDS % (len(Y) // MOST_IN_FOLDS + 1 if enough else 1) == 0
+    rows, scores = np.zeros(0, np.int64), []
+    for held in (used & (fold == each) for each in np.unique(fold)):
+        rest = used & ~held if fold.any() else held
+        training, tested = X[rest], X[held]
+        scores.append([fit(training, Y[rest], seed).scores(tested).astype(np.float32) for fit in fits])
+        rows = np.append(rows, np.flatnonzero(held))
+        if enough and len(rows) >= enough:
+            break
+    return [np.sort(rows), *(np.vstack(each)[rows.argsort()] for each in zip(*scores, strict=True))]
 
 
 def _best_cut(scores: Scores, truth: Labels, weights: NDArray[np.float64] | float = 1.0) -> float:

@@ -1,28 +1,25 @@
-"""Why a linear model gave a label: its score, split among the document's words and concepts."""
+"""Why a linear model gave a label: its margin, split among the document's words and concepts."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from heapq import nlargest
-from itertools import chain
-from operator import itemgetter
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from indexer import split_words
-
 from ..corpora.corpus import Document
-from ..features.extractors import Latent, Words, pieces_of
+from ..features.extractors import Concepts, Encoded, Latent, Words, term_vectors
 from ..features.featurizer import Featurizer
+from ..features.matrices import grouping, largest_in_rows, row_numbers
+from ..features.ngrams import CharacterNgrams, Openings, Sequences, Shapes, WordNgrams, cased_tokens
+from ..features.records import FourLetters
+from ..features.space import Batch, Block, Vocabulary
 
 MOST_REASONS = 8
 SLIGHT = 0.05  # of the largest part; smaller ones are noise
 
-Credit = dict[str, dict[str, float]]  # by kind and name
-Row = tuple[NDArray[np.int32], NDArray[np.float32]]  # of a sparse matrix: columns and values
+Numbers = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -34,80 +31,129 @@ class Reason:
     weight: float
 
 
-def reasons_in(credit: Credit) -> list[Reason]:
-    """The words, and then the concepts, that add most."""
-    best = [
-        (kind, *each)
-        for kind in credit
-        for each in nlargest(MOST_REASONS, credit[kind].items(), itemgetter(1))
-    ]
-    least = SLIGHT * max([0, *(weight for *_, weight in best)])
-    return [Reason(kind, name, round(weight, 4)) for kind, name, weight in best if weight > least]
-
-
 class Explainer:
-    """What stems, pieces and latent directions add is credited to the words that they came from."""
+    """What n-grams, stems, shapes and latent directions add is credited to the words that they came from."""
 
     def __init__(self, featurizer: Featurizer, weights: NDArray[np.float32]) -> None:
-        self._weights, self._names = weights, featurizer.space.names
-        self._columns = {name: column for column, name in enumerate(self._names)}
-        self._is_latent = np.array([name.startswith("latent:") for name in self._names])
-        words, latent = map(featurizer.extractors.get, ("word", "latent"))
-        self._words = words if isinstance(words, Words) else None
-        self._latent = latent if isinstance(latent, Latent) else None
-        self._features_of = lru_cache(maxsize=100_000)(self._look_up)
+        self._featurizer, self._weights = featurizer, weights
+        self._vocabularies = {each.kind: each for bag in featurizer.space.bags for each in bag.vocabularies}
+        self._names = [name for each in self._vocabularies.values() for name in each.columns]
 
-    def credits(
-        self, documents: Sequence[Document], vectors: sparse.csr_array, labels: Sequence[Sequence[int]]
-    ) -> Iterator[list[Credit]]:
-        """For each of each document's labels, parts that add up to its vector times that label's weights."""
-        terms = self._latent.terms(documents) if self._latent else vectors
-        for row, document in enumerate(documents):
-            yield [self._credit(document, _row(vectors, row), _row(terms, row), j) for j in labels[row]]
+    def reasons(
+        self, documents: Sequence[Document], vectors: sparse.csr_array, rows: Numbers, labels: Numbers
+    ) -> list[list[Reason]]:
+        """For each pair of a row and a label, the words and then the concepts that add most."""
+        found: list[list[Reason]] = [[] for _ in rows]
+        parts = self.parts(documents, vectors, rows, labels)
+        best = {kind: largest_in_rows(block.counts.maximum(0), MOST_REASONS) for kind, block in parts.items()}
+        least = np.zeros(len(rows))
+        for each in best.values():
+            np.maximum.at(least, row_numbers(each), SLIGHT * each.data)
+        for kind, each in best.items():
+            order = np.lexsort((-each.data, pair := row_numbers(each)))
+            order = order[
+                (each.data[order] > least[pair]) & (np.arange(each.nnz) - each.indptr[pair] < MOST_REASONS)
+            ]
+            entries = (pair[order], each.indices[order], each.data[order].astype(float).round(4))
+            for at, column, weight in zip(*(array.tolist() for array in entries), strict=True):
+                found[at].append(Reason(kind, parts[kind].names[column], weight))
+        return found
 
-    def _credit(self, document: Document, vector: Row, terms: Row, label: int) -> Credit:
-        uses = Counter(split_words(f"{document.title}\n{document.text}"))
-        own, times = [*map(self._features_of, uses)], np.array([*uses.values()])
-        columns, parts = vector[0], vector[1] * self._weights[vector[0], label]
-        by_word, traced = _share_out(columns, parts, [each for each, _ in own], times)
-        if self._latent and (latent := self._is_latent[columns]).any():
-            # The latent vector is a scaled sum of term vectors, so its part of the margin splits by term.
-            summands = terms[1][:, None] * self._latent.vectors[terms[0]]
-            scale = np.linalg.norm(vector[1][latent]) / np.linalg.norm(summands.sum(axis=0))
-            first = self._columns["latent:000"]
-            by_term = summands @ self._weights[first : first + summands.shape[1], label] * scale
-            by_word += _share_out(terms[0], by_term, [each for _, each in own], times)[0]
-            traced |= latent
-        credit = {"word": dict(zip(uses, by_word.tolist(), strict=True))}
-        for column, part in zip(columns[~traced].tolist(), parts[~traced].tolist(), strict=True):
-            kind, name = self._names[column].split(":", 1)
-            credit.setdefault(kind, {})[name] = part
-        return credit
+    def parts(
+        self, documents: Sequence[Document], vectors: sparse.csr_array, rows: Numbers, labels: Numbers
+    ) -> dict[str, Block]:
+        """By kind, pairs × names. All of a pair's parts add up to its vector times its label's weights."""
+        tokens = cased_tokens(documents).counted(1)
+        words = Batch(map(Document, tokens.names))
+        uses, by_token = tokens.counts[rows], np.zeros(tokens.counts[rows].nnz)
+        added = vectors[rows]
+        added.data *= self._weights[added.indices, labels[row_numbers(added)]]
+        blocks: dict[str, list[Block]] = {"word": []}
+        for kind, span in self._featurizer.space.spans.items():
+            extractor, own = self._featurizer.extractors[kind], added[:, span]
+            if isinstance(extractor, Latent):
+                terms = term_vectors(documents, extractor.knowledge, extractor.title_weight)[rows]
+                own = _by_term(extractor, terms, self._weights[span], labels, own.sum(axis=1))
+                names, claims = extractor.knowledge.terms, extractor.knowledge.count(tokens.names)
+            elif isinstance(extractor, Encoded):
+                names, claims, own = ["the whole text"], None, sparse.csr_array(own.sum(axis=1)[:, None])
+            else:
+                names, claims = self._names[span], self._claims(self._vocabularies[kind], words, own)
+            if claims is not None:
+                by_token += _share_out(own, claims, uses)
+            named = "word" if claims is not None else "concept" if isinstance(extractor, Concepts) else kind
+            if own.nnz:
+                blocks.setdefault(named, []).append(Block(names, own))
+        lowered = Sequences.of([map(str.lower, tokens.names)])
+        credited = sparse.csr_array((by_token.astype(np.float32), uses.indices, uses.indptr), uses.shape)
+        blocks["word"].append(Block(lowered.names, credited @ grouping(lowered.ids, len(lowered.names)).T))
+        return {kind: _merged(each) for kind, each in blocks.items()}
 
-    def _look_up(self, word: str) -> tuple[list[int], list[int]]:
-        """The columns of a word's stem and pieces, and its term in the latent space."""
-        names = [f"piece:{piece}" for piece in pieces_of(word)]
-        names += [f"word:{stem}" for stem in self._words.analyzer.terms(word)] if self._words else []
-        index = self._latent and self._latent.index
-        terms = index.term_ids(index.analyzer.terms(word)).tolist() if index else []
-        return [self._columns[name] for name in names if name in self._columns], terms
+    def _claims(
+        self, vocabulary: Vocabulary, words: Batch, used: sparse.csr_array
+    ) -> sparse.csr_array | None:
+        """Words × the vocabulary's columns: the features that each word gives, or has a part in."""
+        extractor = self._featurizer.extractors[vocabulary.kind]
+        if isinstance(extractor, Words | CharacterNgrams | FourLetters | Shapes):
+            block = extractor(words)
+            return block.counts @ grouping(vocabulary.locate(block), len(vocabulary.columns)).T
+        if not isinstance(extractor, WordNgrams | Openings):
+            return None
+        columns, start = np.unique(used.indices), self._featurizer.space.spans[vocabulary.kind].start
+        names = [each.text.lower() for each in words] + [self._names[start + j] for j in columns.tolist()]
+        members = Sequences.of(map(str.split, names)).matrix()
+        return members[: len(words)] @ members[len(words) :].T @ grouping(columns, len(vocabulary.columns)).T
 
 
-def _row(matrix: sparse.csr_array, row: int) -> Row:
-    start, end = matrix.indptr[row : row + 2]
-    order = matrix.indices[start:end].argsort()
-    return matrix.indices[start:end][order], matrix.data[start:end][order]
+def _by_term(
+    latent: Latent,
+    terms: sparse.csr_array,
+    weights: NDArray[np.float32],
+    labels: Numbers,
+    totals: NDArray[np.float32],
+) -> sparse.csr_array:
+    """A latent vector is a scaled sum of its terms' vectors, so its part of the margin splits by term."""
+    used, places = np.unique(terms.indices, return_inverse=True)
+    pair = row_numbers(terms)
+    terms.data *= (latent.knowledge.vectors(used)[:, : len(weights)] @ weights)[places, labels[pair]]
+    sums = terms.sum(axis=1)
+    terms.data *= np.divide(totals, sums, out=np.zeros_like(sums), where=sums != 0)[pair]
+    return terms
 
 
 def _share_out(
-    columns: NDArray[np.int32], parts: NDArray[np.floating], claims: list[list[int]], uses: NDArray[np.int64]
-) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """Divide each column's part among the words that claim it, by their uses; and say which were claimed."""
-    words = np.repeat(np.arange(len(claims)), np.fromiter(map(len, claims), int))
-    claimed = np.fromiter(chain.from_iterable(claims), int)
-    places = columns.searchsorted(claimed).clip(max=len(columns) - 1)
-    valid = columns[places] == claimed
-    words, places = words[valid], places[valid]
-    totals = np.bincount(places, uses[words], len(columns))
-    shares = parts[places] * uses[words] / totals[places]
-    return np.bincount(words, shares, len(claims)).astype(float), totals > 0
+    parts: sparse.csr_array, claims: sparse.csr_array, uses: sparse.csr_array
+) -> NDArray[np.float64]:
+    """Divide each part among the words of its row that claim its column, by their uses.
+
+    The result has a share for each entry of `uses`. What no word claims is left in `parts`.
+    """
+    if not parts.nnz:
+        return np.zeros(uses.nnz)
+    parts.sort_indices()
+    claimed = sparse.csr_array(claims)[uses.indices]
+    word, width = row_numbers(claimed), parts.shape[1]
+    keys, wanted = (
+        row_numbers(parts) * width + parts.indices,
+        row_numbers(uses)[word] * width + claimed.indices,
+    )
+    place = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+    amounts = uses.data[word] * claimed.data * (keys[place] == wanted)
+    totals = np.bincount(place, amounts, parts.nnz)
+    shares = np.bincount(word, amounts * (parts.data / totals.clip(1e-9))[place], uses.nnz)
+    parts.data[totals > 0] = 0
+    parts.eliminate_zeros()
+    return shares.astype(np.float64)
+
+
+def _merged(blocks: Sequence[Block]) -> Block:
+    """One block, in which each name that occurs has one column."""
+    used = [block.frequent(1) for block in blocks]
+    names = Sequences.of(
+        [block.names[j] for j in each.tolist()] for block, each in zip(blocks, used, strict=True)
+    )
+    moved = (
+        block.counts[:, each] @ grouping(names.ids[start:end], len(names.names)).T
+        for block, each, (start, end) in zip(blocks, used, pairwise(names.starts), strict=True)
+    )
+    return Block(names.names, sparse.csr_array(sum(moved, next(moved)), dtype=np.float32))

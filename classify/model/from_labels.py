@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,23 +10,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crawler import InputError, TableSettings, members, read_table
-from indexer import Index
+from crawler import BUILTIN, InputError, TableSettings, members, read_table
+from indexer import Analyzer, Index, ltc
 
 from ..corpora.corpus import Document
 from ..corpora.loading import as_documents
-from ..features.extractors import Latent, Words
-from ..features.featurizer import Featurizer, KnowledgeBase, open_index
+from ..features.auto import knowledge_for
+from ..features.encoders import Encoder, EncoderLike, load_encoder
+from ..features.extractors import Encoded, Latent, Words, term_vectors
+from ..features.featurizer import Featurizer, batches
+from ..features.knowledge import Knowledge, KnowledgeBase
 from ..features.matrices import unit_rows
+from ..features.registry import checked_settings, settle
 from ..features.settings import FeatureSettings
 from ..features.space import Bag, Extractor, FeatureSpace, Vocabulary
-from ..learners.confidence import USUAL_SLOPE
+from ..learners.confidence import USUAL_SLOPE, Calibration
+from ..learners.guidance import name_as_text
 from ..learners.scorers import LinearScorer, Scores
 from ..learners.thresholds import Decision
 from .model import Model
 
 NEAREST_CONCEPTS = 30
-EXPANSION_WEIGHT = 3.0
+LITERAL_WEIGHT, UNKNOWN_WEIGHT = 1.0, 4.0
+EXPANSION_WEIGHT, LATENT_WEIGHT, ENCODER_WEIGHT = 3.0, 1.0, 3.0
+USUAL_IDF, RARE_IDF = 5.0, 8.0
+SELF_TRAINING_C = 0.15
 SCALE = 5.0  # brings sums of cosines to about the size of an SVM's margins
 ROUNDS = 3
 TRUSTED_SHARE = 0.5
@@ -55,87 +63,128 @@ def read_labels(path: str | os.PathLike[str]) -> dict[str, str]:
 
 def train_from_labels(
     labels: Mapping[str, str] | Sequence[str],
-    kb: KnowledgeBase,
-    unlabelled: Iterable[Any] = (),
+    kb: KnowledgeBase = BUILTIN,
+    unlabelled: Any = (),
+    encoder: EncoderLike | None = None,
     **options: Any,
 ) -> Model:
     """A model that gives each text one of `labels`: names, or names with descriptions.
 
-    A label's profile is its own words, the attributes of its 30 nearest concepts and its latent direction.
-    With `unlabelled` texts, an SVM then learns from the half of each label's texts that fit it most surely,
-    and labels them anew, three times over.
+    A label's profile is its own words, the attributes of its 30 nearest concepts, its latent direction and
+    its vector by the encoder. With `unlabelled` texts, an SVM then learns from the half of each label's
+    texts that fit it most surely, and labels them anew, three times over.
     """
-    described = labels if isinstance(labels, Mapping) else dict.fromkeys(labels, "")
+    if isinstance(labels, str | os.PathLike):
+        labels = read_labels(labels)
+    given = labels if isinstance(labels, Mapping) else dict.fromkeys(labels, "")
+    described = {str(name): text or "" for name, text in given.items()}
     if len(described) < 2:
         raise InputError(f"A classifier needs at least two labels, not {len(described)}; give one a line.")
-    index = open_index(kb)
-    if index is None:
-        raise InputError("Labels without examples need a knowledge base; give one with --kb.")
-    settings = replace(FeatureSettings.of(**options), language=index.analyzer.language)
-    names = sorted(described)
-    seeds = [
-        Document(described[name] + " " + re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name)) for name in names
-    ]
-    model = _from_profiles(names, seeds, index, settings)
-    documents = list(as_documents(unlabelled))
+    names, documents = sorted(described), list(as_documents(unlabelled))
     if 0 < len(documents) < FEWEST_PER_LABEL * len(names):
         raise InputError(
             f"{len(documents):,} unlabelled documents are too few to improve {len(names)} labels; "
             f"give at least {FEWEST_PER_LABEL * len(names):,}, or none."
         )
-    return _self_trained(model, seeds, documents) if documents else model
+    seeds = [Document(f"{name_as_text(name)} {described[name]}".strip()) for name in names]
+    index, settings = settle(
+        ["auto"], kb, checked_settings(["auto"], kb, encoder, options), documents or seeds
+    )
+    encoder = None if encoder is None else load_encoder(encoder)
+    model = _from_profiles(names, seeds, index, encoder, settings)
+    return _self_trained(model, seeds, documents, index, encoder) if documents else model
 
 
-def _from_profiles(names: list[str], seeds: list[Document], index: Index, settings: FeatureSettings) -> Model:
-    own = index.vectorize([each.text for each in seeds])
-    for name, known in zip(names, np.diff(own.indptr), strict=True):
-        if not known:
-            raise InputError(f"The knowledge base knows no word of the label {name!r}; add a description.")
-    near = index.match_vectors(own, NEAREST_CONCEPTS, settings.under)
-    profiles = own.toarray() + EXPANSION_WEIGHT * unit_rows((index.postings @ near.T).T.toarray())
-    terms = np.flatnonzero(profiles.any(axis=0))
-    columns = {index.terms[term]: column for column, term in enumerate(terms.tolist())}
-    extractors: dict[str, Extractor] = {"word": Words(index.analyzer, settings.title_weight)}
-    bags = [Bag((Vocabulary("word", columns, index.idf[terms], float(np.median(index.idf))),))]
-    weights = [profiles[:, terms]]
-    if index.latent is not None and not settings.under:
-        extractors["latent"] = latent = Latent(index, settings.title_weight)
-        block = latent(seeds)
-        bags.append(Bag((Vocabulary.learn("latent", block, block.frequent(0)),), 1.0, "nnn"))
-        weights.append(_distinctive(block.counts.toarray(), index.postings.sum(axis=1) @ index.latent))
+Profile = tuple[Extractor, Bag, NDArray[np.float32]]  # the last is labels × the bag's columns
+
+
+def _from_profiles(
+    names: list[str],
+    seeds: list[Document],
+    index: Index | None,
+    encoder: Encoder | None,
+    settings: FeatureSettings,
+) -> Model:
+    language, title = settings.language or "en", settings.title_weight
+    sources = knowledge_for(index, language, settings.under)
+    profiles = [
+        _literal(names, seeds, Words(Analyzer(language, codes=True), title), [*sources.values()], encoder)
+    ]
+    for prefix, knowledge in sources.items():
+        share = 1 / len(sources)
+        profiles.append(_expanded(prefix + "attribute", seeds, knowledge, title, EXPANSION_WEIGHT * share))
+        if knowledge.width:
+            profiles.append(
+                _direction(prefix + "latent", seeds, Latent(knowledge, title), LATENT_WEIGHT * share)
+            )
+    if encoder is not None:
+        profiles.append(_direction("encoder", seeds, Encoded(encoder), ENCODER_WEIGHT))
+    extractors = {bag.vocabularies[0].kind: extractor for extractor, bag, _ in profiles}
+    weights = SCALE * np.hstack([weights for *_, weights in profiles]).T
     return Model(
         names,
-        Featurizer("auto", settings, index, extractors, FeatureSpace(tuple(bags))),
-        LinearScorer(np.hstack(weights).T.astype(np.float32) * SCALE, np.zeros(len(names), np.float32)),
+        Featurizer("auto", settings, extractors, FeatureSpace(tuple(bag for _, bag, _ in profiles))),
+        LinearScorer(np.ascontiguousarray(weights, np.float32), np.zeros(len(names), np.float32)),
         Decision(np.full(len(names), np.inf), at_least_one=True),
-        USUAL_SLOPE / 2,
+        Calibration(USUAL_SLOPE / 2),
     )
 
 
-def _distinctive(directions: NDArray[np.float32], common: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Less the direction that all text shares, or else the vaguest label would win every long document."""
-    common = unit_rows(common[None])
-    return unit_rows(directions - directions @ common.T @ common)
+def _literal(
+    names: list[str], seeds: list[Document], words: Words, sources: list[Knowledge], encoder: Encoder | None
+) -> Profile:
+    """The labels' own words. A word that no knowledge base has counts for more, since nothing else does."""
+    block = words(seeds)
+    for name, size in zip(names, np.diff(block.counts.indptr), strict=True):
+        if not size and encoder is None:
+            raise InputError(f"The label {name!r} has only stop words or symbols; add a description.")
+    idf, known = np.full(len(block.names), RARE_IDF, np.float32), np.zeros(len(block.names), bool)
+    for knowledge in sources:
+        terms = knowledge.term_ids(block.names)
+        idf[terms >= 0], known[terms >= 0] = knowledge.idf[terms[terms >= 0]].clip(0.1), True
+    weights = ltc(block.counts, idf).toarray() * np.where(known, LITERAL_WEIGHT, UNKNOWN_WEIGHT)
+    return words, Bag((Vocabulary.of("word", block.names, idf, USUAL_IDF),)), weights
 
 
-def _self_trained(model: Model, seeds: list[Document], documents: list[Document]) -> Model:
+def _expanded(kind: str, seeds: list[Document], knowledge: Knowledge, title: float, weight: float) -> Profile:
+    """The attributes of each label's nearest concepts."""
+    near = knowledge.match(term_vectors(seeds, knowledge, title), NEAREST_CONCEPTS)
+    attributes = near @ knowledge.postings.T
+    terms = np.unique(attributes.indices)
+    names = [knowledge.terms[term] for term in terms.tolist()]
+    bag = Bag((Vocabulary.of(kind, names, knowledge.idf[terms], float(np.median(knowledge.idf))),))
+    return Words(knowledge.analyzer, title), bag, weight * unit_rows(attributes[:, terms].toarray())
+
+
+def _direction(kind: str, seeds: list[Document], extractor: Extractor, weight: float) -> Profile:
+    block = extractor(seeds)
+    return extractor, Bag.dense(kind, block.names), weight * block.counts.toarray()
+
+
+def _self_trained(
+    model: Model,
+    seeds: list[Document],
+    documents: list[Document],
+    index: Index | None,
+    encoder: Encoder | None,
+) -> Model:
     """The descriptions stay among the examples and keep a vote, so that no label dies out or drifts."""
     from ..learners.svm import fit_svm
 
     texts, labels = [*seeds, *documents], np.eye(len(seeds), dtype=bool)
-    prior = model.scorer.scores(model.featurizer.transform(documents))
-    first = model.featurizer
-    featurizer, X = Featurizer.fit(
-        "auto", first.index, first.settings, texts, np.zeros((len(texts), 0), bool)
-    )
+    prior = np.vstack([model.scorer.scores(model.featurizer.vectors(each)) for each in batches(documents)])
+    unknown = np.zeros((len(texts), 0), bool)
+    featurizer, X = Featurizer.fit("auto", index, model.featurizer.settings, texts, unknown, encoder)
     scores = vote = VOTE * prior / ((prior - prior.mean(axis=1, keepdims=True)).std() or 1)
     for _ in range(ROUNDS):
         scores = scores - scores.mean(axis=0) / 2  # a label that suits every text a little must not take all
         trusted = _surest(scores)
         rows = np.append(np.arange(len(seeds)), len(seeds) + trusted)
-        scorer = fit_svm(X[rows], np.vstack([labels, labels[scores[trusted].argmax(axis=1)]]), C=0.3)
+        scorer = fit_svm(
+            X[rows], np.vstack([labels, labels[scores[trusted].argmax(axis=1)]]), C=SELF_TRAINING_C
+        )
         scores = scorer.scores(X[len(seeds) :]) + vote
-    return replace(model, featurizer=featurizer, scorer=scorer, slope=USUAL_SLOPE)
+    return replace(model, featurizer=featurizer, scorer=scorer, calibration=Calibration(USUAL_SLOPE))
 
 
 def _surest(scores: Scores) -> NDArray[np.int64]:

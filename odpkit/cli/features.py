@@ -5,14 +5,15 @@ import click
 import classify
 from classify import CorpusSettings, FeatureSettings
 
-from .options import features_option, kb_option, options_from
+from .options import encoder_option, features_option, knowledge_option, options_from
 from .output import print_line
 
 
 @click.command("features")
 @click.argument("corpus")
 @click.option("-o", "--output", required=True, metavar="FILE", help="FILE.npz, or else SVM-light's format.")
-@kb_option
+@knowledge_option
+@encoder_option
 @features_option
 @click.option("--test", metavar="CORPUS", help="Write these documents too, in the same feature space.")
 @click.option("--like", metavar="FILE", help="Use the feature space of this earlier output.")

@@ -14,8 +14,16 @@ Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 kb_option = click.option("--kb", metavar="KB", help="The knowledge base that concepts come from.")
+knowledge_option = click.option(
+    "--kb", default="builtin", metavar="KB", help="A knowledge base, builtin (the default) or none."
+)
+encoder_option = click.option(
+    "--encoder", metavar="NAME", help="Add a sentence encoder, from the model hub or a folder."
+)
 features_option = click.option(
-    "--features", metavar="SET", help="auto (the default), paper, words, concepts or a linguistic set."
+    "--features",
+    metavar="SET",
+    help="auto (the default), ngrams, paper, words, concepts or a linguistic set.",
 )
 
 

@@ -7,9 +7,8 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
 from classify.evaluation.metrics import Tally, break_even_hits
-from classify.evaluation.settings import CLASSIFIERS
 from classify.learners import rocchio
-from classify.learners.registry import LEARNERS, fit_knn, train_classifier
+from classify.learners.registry import CLASSIFIERS, fit_knn, train_classifier
 from classify.learners.svm import fit_svm, fit_svm_light
 from classify.learners.thresholds import Decision, held_out_scores, learn_decision
 
@@ -87,10 +86,6 @@ def test_knn_weighs_its_neighbours_by_cosine():
     distances, nearest = NearestNeighbors(n_neighbors=30, metric="cosine").fit(X).kneighbors(probes)
     expected = ((1 - distances)[..., None] * Y[nearest]).sum(axis=1) / (1 - distances).sum(axis=1)[:, None]
     np.testing.assert_allclose(fit_knn(X, Y).scores(probes), expected, atol=1e-6)
-
-
-def test_the_option_lists_every_classifier():
-    assert set(CLASSIFIERS) == {*LEARNERS, "prc"}
 
 
 @pytest.mark.parametrize("single", [True, False])

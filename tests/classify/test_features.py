@@ -5,13 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_union
+from sklearn.preprocessing import normalize
 
 from classify import Document, FeatureSettings, sentence_spans
 from classify.corpora.corpus import label_matrix, label_names
-from classify.features.auto import BALANCED
-from classify.features.contexts import paragraphs
-from classify.features.extractors import Concepts, Pieces
+from classify.features.auto import SHARES
+from classify.features.extractors import Concepts, paragraphs
 from classify.features.featurizer import Featurizer
+from classify.features.knowledge import Knowledge
+from classify.features.matrices import largest_in_rows
 from classify.features.paper import rank_features
 from classify.features.space import Block
 from classify.features.validation import average_precision
@@ -48,7 +52,9 @@ def test_sentences_and_paragraphs_lose_nothing_but_space(text):
 def test_feature_generation_is_figure_2(kb, rows, k):
     index = Index.open(kb)
     contexts = ("words", "windows", "sentences", "paragraphs", "document")
-    found = Concepts(index, contexts, window=2, k=k)([Document(*row) for row in rows]).counts.toarray()
+    found = Concepts(Knowledge.of(index), contexts, window=2, k=k)(
+        [Document(*row) for row in rows]
+    ).counts.toarray()
     for (text, title), row in zip(rows, found, strict=True):
         parts = [title, title, *paragraphs(text)]
         words = [index.analyzer.words(part) for part in parts]
@@ -110,44 +116,82 @@ def test_under_keeps_other_branches_out(kb, name):
     assert generated and all(each.startswith("concept:Top/Business") for each in generated)
 
 
-def test_auto_keeps_codes_and_normalises_each_kind_alone(kb):
-    rows = [*documents(9), Document("Error E404 after 2FA", labels=("Finance",))]
-    vector = named(fit("auto", kb, rows)[0], Document("E404 2FA error"))
-    assert {"word:e404", "word:2fa"} <= vector.keys()
-    vector = named(fit("auto", kb, rows)[0], rows[0])
-    for kind, length in BALANCED.items():
-        assert math.hypot(*(v for name, v in vector.items() if name.startswith(kind))) == pytest.approx(
-            length
+def test_auto_keeps_codes_symbols_and_order_and_normalises_each_kind_alone(kb):
+    rows = [*documents(9), Document("Why E404 after 2FA? C++ 好", labels=("Finance",))]
+    featurizer = fit("auto", "builtin", rows)[0]
+    names = named(featurizer, rows[-1]).keys()
+    assert {"token:e404", "token:2fa ?", "token:c +", "token:好", "opening:why", "shape:A99"} <= names
+    vector = named(featurizer, rows[0])
+    for kind in featurizer.extractors:
+        assert sum(v * v for name, v in vector.items() if name.startswith(kind)) == pytest.approx(
+            SHARES[kind]
         )
 
 
-def test_auto_weighs_knowledge_by_what_it_is_worth(kb):
-    def latent_weight(rows):
-        return fit("auto", kb, rows)[0].space.bags[-1].weight
+@given(st.lists(st.text("ab É1.'-_\n好", max_size=30), max_size=4), st.text("ab É1.", max_size=30))
+def test_ngrams_are_those_of_scikit_learn(texts, unseen):
+    texts = [*texts, "aa bb"]
+    theirs = make_union(
+        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
+    ).fit(texts)
+    ours = fit("ngrams", None, [*map(Document, texts)])[0].transform(map(Document, [*texts, unseen]))
+    assert ours.toarray() == pytest.approx(theirs.transform([*texts, unseen]).toarray(), abs=1e-5)
 
-    chance = np.random.default_rng(0)
-    rows = zip(documents(600), chance.integers(200, size=600), strict=True)
-    by_code = [Document(f"{each.text} x{code}", labels=(str(code % 7),)) for each, code in rows]
-    assert latent_weight(by_code) < latent_weight(documents(600))
+
+def test_a_large_corpus_is_counted_twice_to_the_same_vectors(kb, monkeypatch):
+    expected = fit("auto", kb, documents(30))[1].toarray()
+    monkeypatch.setattr("classify.features.featurizer.COUNTED_ONCE", 10)
+    monkeypatch.setattr("classify.features.featurizer.BATCH_CHARACTERS", 8000)
+    assert fit("auto", kb, documents(30))[1].toarray() == pytest.approx(expected, abs=1e-6)
 
 
-def test_auto_says_when_knowledge_is_missing_or_foreign(kb, caplog):
-    fit("auto", kb, [Document(text, labels=(topic,)) for topic, text in TOPICS.items()])
-    assert not caplog.messages
-    fit("auto", None, documents(9))
-    fit("auto", kb, [Document("gatto cane topo", labels=("a",)), Document("pane vino olio", labels=("b",))])
-    assert "no knowledge base" in caplog.messages[0] and "knows only 0%" in caplog.messages[1]
+def test_an_off_topic_knowledge_base_gets_no_weight(kb):
+    def weights(rows):
+        return {bag.vocabularies[0].kind: bag.weight**2 for bag in fit("auto", kb, rows)[0].space.bags}
+
+    subjects = {"a": "golf tennis soccer rugby hockey", "b": "violin opera piano choir flute"}
+    noise = iter(["copper", "loan", "river", "loan", "river"] * 2)
+    rows = [Document(f"{word} {next(noise)}", labels=(y,)) for y in subjects for word in subjects[y].split()]
+    assert weights(rows)["latent"] == 0 and weights(rows)["builtin-latent"] == pytest.approx(SHARES["latent"])
+    assert weights(documents(30))["latent"] == pytest.approx(SHARES["latent"])
+
+
+def test_compact_knowledge_keeps_the_directions_and_finds_roots():
+    index = Index.open("builtin")
+    compact = Knowledge.of(index, (), 101)
+    terms = compact.term_ids(["violin", "golf", "cancer", "hyperviolin", "xqzvt"])
+    assert terms[3] == terms[0] >= 0 > terms[4]
+    exact, kept = index.latent[index.term_ids(["violin", "golf", "cancer"]), :101], compact.vectors(terms[:3])
+    assert (normalize(exact) * normalize(kept)).sum(axis=1) == pytest.approx(1, abs=0.1)
+
+
+@given(st.lists(st.lists(st.integers(0, 5), min_size=6, max_size=6), min_size=1), st.integers(1, 7))
+def test_largest_in_rows(rows, k):
+    dense = np.array(rows, np.float32)
+    expected = dense * (dense >= np.sort(dense)[:, -k:][:, :1])
+    assert (largest_in_rows(sparse.csr_array(dense), k).toarray() == expected).all()
+
+
+@pytest.mark.parametrize("base", ["builtin", "own"])
+def test_another_language_gets_its_own_stems_and_no_english_concepts(kb, base, caplog):
+    texts = [
+        "Die Katzen und der Hund sind nicht in dem Haus",
+        "Wir haben das Brot mit einem Messer geschnitten",
+    ]
+    featurizer = fit("auto", kb if base == "own" else base, [Document(t, labels=(t[0],)) for t in texts])[0]
+    assert "word:katz" in featurizer.space.names and not {"concept", "latent"} & featurizer.extractors.keys()
+    assert "are in 'de'" in caplog.text
+
+
+def test_a_wrong_language_option_gets_a_message(caplog):
+    fit("words", None, [Document("今天的足球比赛非常精彩，观众都很高兴", labels=("a",))], language="en")
+    assert "seem to be in 'zh'" in caplog.text
 
 
 def test_paper_needs_a_knowledge_base():
     with pytest.raises(InputError, match="--kb"):
         fit("paper", None, documents(9))
-
-
-def test_pieces():
-    block = Pieces()([Document("Not cats, not", "a")])
-    counts = dict(zip(block.names, block.counts.toarray()[0], strict=True))
-    assert counts == {"<not": 2, "not>": 2, "<cat": 1, "cats": 1, "ats>": 1}
 
 
 def test_average_precision_counts_ties_against_the_classifier():

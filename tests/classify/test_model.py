@@ -71,18 +71,17 @@ def test_hopeless_corpora_are_refused(kb, rows, cause):
 
 def test_an_explanation_adds_up_to_the_margin(model):
     document = Document("The smelters melt copper and more copper by the river.", "Nickel")
-    vector, weights = model.featurizer.transform([document]), model.scorer.weights[:, 1]
-    ((credit,),) = Explainer(model.featurizer, model.scorer.weights).credits([document], vector, [[1]])
-    assert credit.keys() == {"word", "concept"}
-    assert sum(sum(each.values()) for each in credit.values()) == pytest.approx(
-        (vector @ weights)[0], abs=1e-5
-    )
+    vector, pair = model.featurizer.transform([document]), (np.array([0]), np.array([1]))
+    parts = Explainer(model.featurizer, model.scorer.weights).parts([document], vector, *pair)
+    assert parts.keys() == {"word", "concept"}
+    total = sum(each.counts.sum() for each in parts.values())
+    assert total == pytest.approx((vector @ model.scorer.weights)[0, 1], abs=1e-5)
     (prediction,) = model.classify([document], explain=True)
     names = [each.name for each in prediction.reasons["Mining"]]
     assert {"copper", "smelters", "Top/Business/Mining"} <= set(names) and "river" not in names
 
 
-@pytest.mark.parametrize("features", ["auto", "paper", "words", "tokens"])
+@pytest.mark.parametrize("features", ["auto", "paper", "words", "tokens", "ngrams"])
 def test_a_saved_model_outlives_its_knowledge_base(tmp_path, features):
     knowledge_base(tmp_path)
     model, rows = (
@@ -123,14 +122,21 @@ def test_labels_alone_make_a_model(kb, tmp_path):
 
 
 def test_unlabelled_text_teaches_words_that_the_knowledge_base_lacks(kb):
-    texts = [f"{each.text} {'bauxite' * ('Mining' in each.labels)}" for each in documents(90)]
-    assert train_from_labels(LABELS, kb).predict(["bauxite"]) == [[]]
-    assert train_from_labels(LABELS, kb, texts).predict(["bauxite"]) == [["Mining"]]
+    texts = [f"{each.text} {'quxxal' * ('Mining' in each.labels)}" for each in documents(90)]
+    assert train_from_labels(LABELS, kb).predict(["quxxal"]) == [[]]
+    assert train_from_labels(LABELS, kb, texts).predict(["quxxal"]) == [["Mining"]]
 
 
-def test_a_label_of_unknown_words_is_named(kb):
-    with pytest.raises(InputError, match="'C01'; add a description"):
-        train_from_labels(["Rivers", "C01"], kb)
+@pytest.mark.parametrize("base", ["builtin", None])
+def test_a_label_of_unknown_words_is_taken_literally(base):
+    model = train_from_labels(["databases", "zorbite", "C01"], base)
+    assert model.predict(["Query a database table with zorbite", "c01", "my database"])[1:] == [
+        ["C01"],
+        ["databases"],
+    ]
+    assert model.predict(["How do I sort a list in Zorbite?"]) == [["zorbite"]]
+    with pytest.raises(InputError, match="'the' has only stop words"):
+        train_from_labels(["Rivers", "the"], base)
 
 
 @pytest.mark.parametrize(

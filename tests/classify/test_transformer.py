@@ -24,6 +24,7 @@ def test_it_has_every_setting_as_a_parameter():
     assert ConceptFeatures().get_params().keys() == {
         "kb",
         "features",
+        "encoder",
         *(f.name for f in fields(FeatureSettings)),
     }
 
@@ -70,7 +71,7 @@ def test_a_pickle_is_small_and_refuses_a_rebuilt_index(tmp_path):
     knowledge_base(tmp_path)
     transformer = ConceptFeatures(tmp_path / "kb").fit(TEXTS, LABELS)
     stored = pickle.dumps(transformer)
-    assert len(stored) < 20_000
+    assert len(stored) < 25 * transformer.n_features_out_  # a name and a weight for each, and no index
     assert (pickle.loads(stored).transform(TEXTS) != transformer.transform(TEXTS)).nnz == 0
     (tmp_path / "more.csv").write_text("topic,text\nSports,golf tennis\n")
     import_catalog(tmp_path / "kb", tmp_path / "more.csv")

@@ -6,10 +6,12 @@ from functools import cache
 from itertools import chain, islice
 
 import numpy as np
+from scipy import sparse
 
-from indexer import Analyzer, Index
+from indexer import Analyzer, ltc
 
 from ...corpora.corpus import Document
+from ..knowledge import Knowledge
 from ..space import Block
 from .counting import Tagged, count, tagged
 from .tagging import Tagger
@@ -22,23 +24,28 @@ Choices = Iterator[dict[str, Synset]]  # for each document, the sense of each of
 Disambiguator = Callable[[Sequence[Document], Sequence[Sequence[str]]], Choices]
 
 
-def first_sense(documents: Sequence[Document], nouns: Sequence[Sequence[str]]) -> Choices:
+@dataclass(frozen=True)
+class FirstSense:
     """The baseline, BL: the most frequent sense."""
-    senses = lexicon("noun").senses
-    return ({noun: senses(noun)[0] for noun in each} for each in nouns)
+
+    def __call__(self, documents: Sequence[Document], nouns: Sequence[Sequence[str]]) -> Choices:
+        senses = lexicon("noun").senses
+        return ({noun: senses(noun)[0] for noun in each} for each in nouns)
 
 
-def gloss_overlap(documents: Sequence[Document], nouns: Sequence[Sequence[str]]) -> Choices:
+@dataclass(frozen=True)
+class GlossOverlap:
     """Alg1: the sense whose definition shares most other nouns with the document."""
-    words = lexicon("noun")
 
-    @cache
-    def glosses(noun: str) -> list[set[str]]:
-        split = Analyzer(version=1).split
-        return [set(map(words.lemma, split(each.definition))) - {noun} for each in words.senses(noun)]
+    def __call__(self, documents: Sequence[Document], nouns: Sequence[Sequence[str]]) -> Choices:
+        words, split = lexicon("noun"), Analyzer(version=1).split
 
-    for context in map(set, nouns):
-        yield _best({noun: [len(gloss & context) for gloss in glosses(noun)] for noun in context})
+        @cache
+        def glosses(noun: str) -> list[set[str]]:
+            return [set(map(words.lemma, split(each.definition))) - {noun} for each in words.senses(noun)]
+
+        for context in map(set, nouns):
+            yield _best({noun: [len(gloss & context) for gloss in glosses(noun)] for noun in context})
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class ConceptSimilarity:
     """In place of the commercial Alg2: the sense whose words and definition are nearest to the document
     in concept space."""
 
-    index: Index
+    knowledge: Knowledge
 
     def __call__(self, documents: Sequence[Document], nouns: Sequence[Sequence[str]]) -> Choices:
         from sklearn.preprocessing import normalize
@@ -57,12 +64,15 @@ class ConceptSimilarity:
         for noun in dict.fromkeys(chain.from_iterable(nouns)):
             rows[noun] = range(len(glosses), len(glosses) + len(senses(noun)))
             glosses += [" ".join([*each.words, each.definition]) for each in senses(noun)]
-        vectors = normalize(self.index.match(glosses or [""], CONCEPTS))
-        contexts = self.index.match([f"{each.title} {each.text}" for each in documents], CONCEPTS)
+        vectors = normalize(self._match(glosses or [""]))
+        contexts = self._match([f"{each.title} {each.text}" for each in documents])
         for at, distinct in enumerate(map(dict.fromkeys, nouns)):
             candidates = vectors[[row for noun in distinct for row in rows[noun]]]
             similarity = iter((candidates @ contexts[[at]].toarray()[0]).tolist())
             yield _best({noun: list(islice(similarity, len(rows[noun]))) for noun in distinct})
+
+    def _match(self, texts: Sequence[str]) -> sparse.csr_array:
+        return self.knowledge.match(ltc(self.knowledge.count(texts), self.knowledge.idf), CONCEPTS)
 
 
 def _best(scores: Mapping[str, Sequence[float]]) -> dict[str, Synset]:

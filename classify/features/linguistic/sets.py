@@ -7,16 +7,42 @@ from crawler import InputError
 from indexer import Analyzer, Index
 
 from ..extractors import Words
-from ..paper import PaperFeatures
-from ..registry import language_of
+from ..paper import PaperFeatures, whole_knowledge
 from ..settings import FeatureSettings
 from ..space import Bag, Blocks, Extractor, FeatureSet, FeatureSpace, Labels
 from .bags import TaggedTokens, Tokens
-from .names import LINGUISTIC_SETS
 from .nominals import MIN_DOCUMENTS, Candidates, ProperNouns, mine_nominals
-from .senses import ConceptSimilarity, Disambiguator, OtherTokens, Senses, Synsets, first_sense, gloss_overlap
+from .senses import ConceptSimilarity, Disambiguator, FirstSense, GlossOverlap, OtherTokens, Senses, Synsets
 from .tagging import ENGLISH_MODEL, Tagger
 from .wordnet import lexicon
+
+BASES = ("tokens", "linguistic-tokens")
+DISAMBIGUATORS = ("first", "gloss", "concept")
+
+LINGUISTIC_SETS = (
+    *(base + added for base in BASES for added in ("", "+pos", "+cn", "+pos+cn")),
+    *(f"{kept}senses-{method}" for kept in ("tokens+", "") for method in DISAMBIGUATORS),
+    "words+synsets",
+)
+
+#: What a model's record may name: the extractors, and the objects among their parameters.
+LINGUISTIC_KINDS = {
+    "tokens": Tokens,
+    "tagged-tokens": TaggedTokens,
+    "proper-nouns": ProperNouns,
+    "nominals": Candidates,
+    "senses": Senses,
+    "tokens-but-nouns": OtherTokens,
+    "synsets": Synsets,
+    "tagger": Tagger,
+    "first-sense": FirstSense,
+    "gloss-overlap": GlossOverlap,
+    "concept-similarity": ConceptSimilarity,
+}
+
+
+def needs_tagger(name: str) -> bool:
+    return name in LINGUISTIC_SETS and name not in ("tokens", "words+synsets")
 
 
 @dataclass(frozen=True)
@@ -35,12 +61,9 @@ class LinguisticFeatures:
         return FeatureSpace((Bag.learn(blocks, keep, self.settings.weighting),))
 
 
-def linguistic_set(name: str, index: Index | None, settings: FeatureSettings) -> FeatureSet:
+def linguistic_set(name: str, index: Index | None, settings: FeatureSettings, _: object = None) -> FeatureSet:
     """Whatever a set needs is checked here, before any work is done."""
-    if name not in LINGUISTIC_SETS:
-        known = ", ".join(("auto", "paper", "words", "concepts", *LINGUISTIC_SETS))
-        raise InputError(f"There is no feature set {name!r}; choose from {known}.")
-    language = language_of(index, settings)
+    language = settings.language or "en"
     if name == "tokens":
         return LinguisticFeatures({"token": Tokens(language)}, settings)
     if "senses" in name or "synsets" in name:
@@ -75,7 +98,5 @@ def _tagger(language: str, model: str | None) -> Tagger:
 
 def _disambiguator(name: str, index: Index | None) -> Disambiguator:
     if not name.endswith("concept"):
-        return first_sense if name.endswith("first") else gloss_overlap
-    if index is None:
-        raise InputError(f"The feature set {name!r} needs a knowledge base; give one with --kb.")
-    return ConceptSimilarity(index)
+        return FirstSense() if name.endswith("first") else GlossOverlap()
+    return ConceptSimilarity(whole_knowledge(name, index))

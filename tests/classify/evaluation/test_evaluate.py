@@ -6,7 +6,7 @@ import pytest
 from classify import Corpus, Document, evaluate, results_table
 from classify.evaluation import trials
 from classify.evaluation.metrics import Tally
-from classify.evaluation.settings import CLASSIFIERS
+from classify.learners.registry import CLASSIFIERS
 from crawler import InputError
 from tests.topical import documents, write_table
 
@@ -26,12 +26,13 @@ def test_concepts_carry_a_label_to_words_never_seen_in_training(topical_index):
     assert results_table(evaluation).rows[1][:3] == ["paper", "svm", "1.000*"]
 
 
-def test_the_default_sets_words_beside_auto_and_repeats_exactly(topical_index):
+def test_the_default_sets_ngrams_beside_auto_and_repeats_exactly(topical_index):
     corpus = Corpus("c", documents(45))
     first, again = (evaluate(corpus, topical_index).to_json() for _ in range(2))
-    assert [(each["features"], each["classifier"]) for each in first["results"]] == [
-        ("words", "svm"),
-        ("auto", "svm"),
+    assert [(each["name"], each["features"]) for each in first["results"]] == [
+        ("ngrams", "ngrams"),
+        ("auto without knowledge", "auto"),
+        ("auto", "auto"),
     ]
     assert first["protocol"] == "5-fold cross-validation" and first == again
 
@@ -77,7 +78,7 @@ def test_a_label_that_is_never_tested_is_left_out_and_counted():
         ([replace(each, title="") for each in documents(9)], {"titles_only": True}, "has no titles"),
         ([Document("row", labels=(str(n),)) for n in range(5001)], {}, "5,001 labels.*--label-column"),
         (documents(9), {"features": "wrods"}, "no feature set 'wrods'"),
-        (documents(9), {"features": "paper"}, "--kb"),
+        (documents(9), {"features": "paper", "kb": "none"}, "--kb"),
         (documents(9), {"classifier": "forest"}, "choose from svm"),
         (documents(9), {"fold": 3}, "no option 'fold'"),
     ],
@@ -116,8 +117,8 @@ def leaks(monkeypatch, index, **options):
 
 @pytest.mark.parametrize(
     "options",
-    [{"features": each} for each in ("words", "paper", "concepts", "auto", "tokens")]
-    + [{"features": "words", "classifier": each} for each in CLASSIFIERS[1:]],
+    [{"features": each} for each in ("words", "paper", "concepts", "auto", "ngrams", "tokens")]
+    + [{"features": "words", "classifier": each} for each in [*CLASSIFIERS][1:]],
     ids=str,
 )
 def test_no_test_document_reaches_a_fitted_step(monkeypatch, topical_index, options):
@@ -133,10 +134,10 @@ def test_no_test_document_reaches_a_linguistic_set(monkeypatch, topical_index, f
 def test_the_leak_test_sees_a_leak(monkeypatch, topical_index):
     honest = trials.Vectors.__init__
 
-    def fitted_on_everything(self, features, blocks, Y, split):
+    def fitted_on_everything(self, features, blocks, Y, split, guided):
         everything = features.fit(blocks, Y)
         cheat = type("Cheat", (), {"fit": lambda *_: everything})()
-        honest(self, cheat, blocks, Y, split)
+        honest(self, cheat, blocks, Y, split, guided)
 
     monkeypatch.setattr(trials.Vectors, "__init__", fitted_on_everything)
     assert leaks(monkeypatch, topical_index, features="words")

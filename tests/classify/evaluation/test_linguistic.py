@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from classify import Corpus, Document, FeatureSettings, evaluate
 from classify.corpora.corpus import label_matrix, label_names
-from classify.features.linguistic import LINGUISTIC_SETS, tagging
+from classify.features.linguistic import tagging
 from classify.features.linguistic.nominals import Candidates
+from classify.features.linguistic.sets import LINGUISTIC_SETS
 from classify.features.linguistic.tokens import tokenize
 from classify.features.linguistic.wordnet import lexicon
 from classify.features.registry import feature_set

@@ -1,2 +1,0 @@
-from .names import LINGUISTIC_SETS as LINGUISTIC_SETS
-from .sets import linguistic_set as linguistic_set
