@@ -4,6 +4,8 @@ Concepts go in blocks of four. The sum over a query's terms of each term's highe
 every score in that block. Blocks are scored in rounds, by falling bound, until no other bound reaches the
 k-th best score. A sentence needs a few dozen blocks out of thousands.
 
+benchmarks/match_speed.py compares it with the best library for the job, which is about ten times slower.
+
 Floats that are not negative order as their bits do, and are compared that way.
 """
 
@@ -45,7 +47,8 @@ def tables_for(postings: Csr, concepts: int) -> Tables:
     common = np.flatnonzero(np.diff(starts) > blocks * BLOCK // COMMON)
     row_of = np.full(len(starts) - 1, -1, np.int32)
     row_of[common] = np.arange(len(common))
-    highest = np.array([weights[starts[term] : starts[term + 1]].max() for term in common], np.float32)
+    used = np.flatnonzero(np.diff(starts))
+    highest = np.maximum.reduceat(weights, starts[used])[used.searchsorted(common)]
     tables = Tables(
         row_of,
         np.maximum(highest / 254, 1e-20),

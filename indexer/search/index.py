@@ -137,7 +137,9 @@ class Index:
 
         Ties go by path. The result is a `csr_matrix`, as that of a scikit-learn vectorizer is.
         """
-        return csr_matrix(self.match_vectors(self.vectorize(texts), k, under))
+        job_factor = 1 + self.postings.nnz / 1e6  # the search takes longer the more postings there are
+        counts = self.analyzer.count_known(texts, self.term_ids, len(self.terms), job_factor)
+        return csr_matrix(self.match_vectors(ltc(counts, self.idf), k, under))
 
     def match_vectors(self, vectors: csr_array, k: int = 10, under: Topics = ()) -> csr_array:
         """`match` for texts that are vectors already."""

@@ -101,15 +101,20 @@ class Analyzer:
         return TermCounts(_merge_columns(by_word, columns, len(stems)), stems, readable)
 
     def count_known(
-        self, texts: Iterable[str], columns_of: Callable[[list[str]], NDArray[np.int32]], width: int
+        self,
+        texts: Iterable[str],
+        columns_of: Callable[[list[str]], NDArray[np.int32]],
+        width: int,
+        job_factor: float = 1,
     ) -> csr_array:
         """Count terms into the columns of a fixed vocabulary, leaving out those whose column is -1."""
-        by_word, words = self.by_word(texts)
+        by_word, words = self.by_word(texts, job_factor)
         return _merge_columns(by_word, columns_of(self.stem(words)), width)
 
-    def by_word(self, texts: Iterable[str]) -> tuple[csr_array, list[str]]:
-        """Texts × unstemmed words, and those words."""
-        counts = self.count_words(_encoded(texts))
+    def by_word(self, texts: Iterable[str], job_factor: float = 1) -> tuple[csr_array, list[str]]:
+        """Texts × unstemmed words, and those words. The whole job is `job_factor` times this much work."""
+        encoded = _encoded(texts)
+        counts = self.count_words(encoded, job_factor * sum(map(len, encoded)))
         words = counts.words.decode().split()
         return csr_array(counts[:3], shape=(len(counts.indptr) - 1, len(words))), words
 

@@ -1,6 +1,7 @@
 """Numbering distinct tokens: in plain Python for a small input, and in compiled code for a large one."""
 
-from itertools import islice
+from collections import defaultdict
+from itertools import count, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,16 +29,14 @@ class PlainTokenTable:
     """The methods of the compiled `TokenTable` on a dictionary: slower, but ready at once."""
 
     def __init__(self) -> None:
-        self._numbers: dict[bytes, int] = {}
+        self._numbers: dict[bytes, int] = defaultdict(count().__next__)
 
     def __len__(self) -> int:
         return len(self._numbers)
 
     def number(self, data: bytes, fold: bytes | None = None) -> Numbers:
-        known = self._numbers
-        return np.array(
-            [known.setdefault(token, len(known)) for token in data.translate(fold).split()], np.int32
-        )
+        tokens = data.translate(fold).split()
+        return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
 
     def text(self, start: int = 0) -> bytes:
         return b" ".join([*islice(self._numbers, start, None), b""])
