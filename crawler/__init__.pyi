@@ -28,6 +28,7 @@ from .common.output import output_file as output_file
 from .common.output import output_files as output_files
 from .common.output import publish as publish
 from .common.output import read_current as read_current
+from .common.progress import progress_bar as progress_bar
 from .common.settings import Settings as Settings
 from .common.settings import flag_of as flag_of
 from .common.settings import option as option

@@ -18,9 +18,8 @@ from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
 from filelock import FileLock, Timeout
-from tqdm import tqdm
 
-from crawler import InputError, OdpkitError, StorageError, members
+from crawler import InputError, OdpkitError, StorageError, members, progress_bar
 
 from .datasets import DATASETS, Dataset, wikipedia
 
@@ -163,7 +162,7 @@ def _fetch(url: str, part: Path, have: Version | None) -> bool:
 
 
 def _receive(response: HTTPResponse, part: Path, start: int, now: Version) -> None:
-    bar = tqdm(desc=part.stem, total=now.size, initial=start, unit="B", unit_scale=True, disable=None)
+    bar = progress_bar(desc=part.stem, total=now.size, initial=start, unit="B", unit_scale=True, leave=True)
     with bar, part.open("ab") as file:
         file.truncate(start)  # first, so that the saved version never describes another's bytes
         _version_file(part).write_text(json.dumps(asdict(now)), "utf-8")

@@ -10,8 +10,8 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
+from crawler import progress_bar
 from indexer import Index
 
 from ..cache import Cache, digest
@@ -106,7 +106,7 @@ class Workbench:
 
         trials: list[list[Trial]] = [[] for _ in variants]
         steps = [(space, split) for space in spaces for split in splits]
-        for space, split in tqdm(steps, corpus.name, unit=" splits", disable=None, leave=False, delay=1):
+        for space, split in progress_bar(steps, corpus.name, unit=" splits", delay=1):
             vectors = None
             for at in spaces[space]:
                 key = [context, space, variants[at].classifier, split]

@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import zstandard
-from tqdm import tqdm
 
+from ..common.progress import progress_bar
 from ..common.urls import host_key, host_of, path_and_query, web_url
 from ..fetch.http.response import Response
 from ..fetch.site.scope import Place, covers, place_of, scope_of
@@ -47,7 +47,7 @@ class Captures:
 
     def gather(self, hosts: Collection[str]) -> None:
         """Read the files, and keep what they hold for these hosts."""
-        with tqdm(desc="Reading", unit=" records", unit_scale=True, disable=None, leave=False) as bar:
+        with progress_bar(desc="Reading", unit=" records", unit_scale=True) as bar:
             for record in (record for file in self._files for record in read_records(file)):
                 host = host_of(record.url)
                 self._met[hash(host) % _HOST_FLAGS] = 1

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from tqdm import tqdm
-
+from ..common.progress import progress_bar
 from ..fetch.driver.plan import plan_run
 from ..fetch.driver.recorder import new_visit
 from ..fetch.http.response import Response
@@ -31,7 +30,7 @@ def visits_from_wayback(
     chosen = plan_run(store, replace(settings, retry=DEAD, refresh=None)).sites.tolist()
     with closing(MementoClient(server, settings)) as client:
         question, lacking = f"{client.base} {date or ''}", 0
-        for site in tqdm(chosen, desc="Asking the archive", unit=" sites", disable=None, leave=False):
+        for site in progress_bar(chosen, desc="Asking the archive", unit=" sites"):
             state = sites.read_site(store, site)
             asked = sites.archive_lacks(store, site, question) and settings.refresh is None
             if not state or state.outcome not in DEAD or asked:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from tqdm import tqdm
 from xxhash import xxh3_64_intdigest
 
 from ..common.batches import batches_by_size
 from ..common.errors import InputError
+from ..common.progress import progress_bar
 from ..common.urls import host_of, listed_url
 from ..readers.encoding import tidy
 from ..store.staging import ListingRow, StagedSource, Staging
@@ -34,7 +34,7 @@ def stage_all(staging: Staging, readings: Iterable[Reading]) -> list[StagedSourc
 def _stage(staging: Staging, path: Path, kind: str, entries: Iterable[Entry]) -> StagedSource:
     before = staging.next_ids()
     digest, language = 0, ""
-    bar = tqdm(desc=path.name, unit=" listings", unit_scale=True, disable=None, leave=False)
+    bar = progress_bar(desc=path.name, unit=" listings", unit_scale=True)
     with staging.writing(), bar:
         for batch in batches_by_size(entries, _size, _BATCH_CHARACTERS):
             some_topics = [each for each in batch if isinstance(each, Topic)]

@@ -73,22 +73,22 @@ def fan_out[T, R](
     """
     fresh = iter(batches)
     again: deque[tuple[list[T], Isolation]] = deque()
-    flying: dict[Future[R], tuple[str, list[T], Isolation]] = {}
+    in_flight: dict[Future[R], tuple[str, list[T], Isolation]] = {}
     exhausted = False
     try:
-        while flying or again or not exhausted:
-            busy = [worker for worker, _, _ in flying.values()]
+        while in_flight or again or not exhausted:
+            busy = [worker for worker, _, _ in in_flight.values()]
             workers = executor.workers()
             for worker in [each for depth in (0, 1) for each in workers if busy.count(each) <= depth]:
                 batch, isolation = again.popleft() if again else (next(fresh, None), Isolation())
                 if batch is None:
                     exhausted = True
                     break
-                flying[executor.submit(worker, task, batch, timeout)] = worker, batch, isolation
+                in_flight[executor.submit(worker, task, batch, timeout)] = worker, batch, isolation
             if not workers:
                 time.sleep(0.1)
-            for future in wait(flying, timeout=1, return_when=FIRST_COMPLETED).done:
-                _, batch, isolation = flying.pop(future)
+            for future in wait(in_flight, timeout=1, return_when=FIRST_COMPLETED).done:
+                _, batch, isolation = in_flight.pop(future)
                 error = future.exception()
                 if not isinstance(error, WorkerLostError):
                     yield batch, future.result()
@@ -100,5 +100,5 @@ def fan_out[T, R](
                     size = isolation.group_limit or len(batch)
                     again += ((batch[at : at + size], isolation) for at in range(0, len(batch), size))
     finally:
-        for future in flying:
+        for future in in_flight:
             future.cancel()

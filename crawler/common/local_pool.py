@@ -25,7 +25,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 def local_executor(workers: int | None = None) -> Executor:
     """A pool of processes, by default one for each core. Each starts with its first task."""
     if workers is None:
-        workers = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        workers = os.process_cpu_count() or 1
     if workers < 1:
         raise InputError(f"--workers must be at least 1, not {workers}.")
     return LocalExecutor(workers)

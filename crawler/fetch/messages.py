@@ -43,6 +43,8 @@ class Trouble(NamedTuple):
 
 
 class Order(NamedTuple):
+    """The driver's half of an exchange."""
+
     run: str  # names the worker's state for this run
     number: int  # an order that comes twice is carried out once
     settings: CrawlSettings
@@ -52,6 +54,8 @@ class Order(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """The worker's half of an exchange."""
+
     reports: list[Report]
     leases: int  # that the worker still holds
     clock: float

@@ -5,9 +5,8 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
-from crawler import Executor, Store
+from crawler import Executor, Store, progress_bar
 
 from .cache import CountCache
 from .documents import Documents
@@ -38,7 +37,7 @@ def refresh_counts(
     missing[place[valid]] = False
 
     read = partial(read_parts, store, documents.names)
-    with tqdm(total=int(missing.sum()), desc="Analyzing", unit=" parts", disable=None, leave=False) as bar:
+    with progress_bar(total=int(missing.sum()), desc="Analyzing", unit=" parts") as bar:
         for parts, counted in _count(read, keys[missing], executor, task):
             cache.add(parts, counted)
             bar.update(len(parts))

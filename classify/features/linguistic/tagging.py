@@ -6,9 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from tqdm import tqdm
-
-from crawler import InputError, MissingExtraError
+from crawler import InputError, MissingExtraError, progress_bar
 
 from ...cache import open_cache
 
@@ -51,7 +49,7 @@ class Tagger:
             classes = [kept.get([name, tokens]) if tokens else "" for tokens in texts]
             missing = [row for row, found in enumerate(classes) if found is None]
             tagged = _classes(pipeline, (texts[row] for row in missing))
-            for row in tqdm(missing, "Tagging", unit=" texts", disable=None, leave=False, delay=1):
+            for row in progress_bar(missing, "Tagging", unit=" texts", delay=1):
                 classes[row] = "".join(islice(tagged, len(texts[row])))
                 kept.put([name, texts[row]], classes[row])
         return classes

@@ -13,9 +13,8 @@ from compression import zstd
 from contextlib import closing
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ...common.errors import InputError
+from ...common.progress import progress_bar
 from ...readers.archives import Member
 from ...readers.encoding import tidy
 from ..entries import Entry, Language, Listing, Reading, Topic
@@ -61,7 +60,7 @@ def read(files: Iterable[Member], reading: Reading) -> Iterator[Entry]:
         dump = _Dump(db, reading.settings.limit)
         for file in files:
             pages = wiki_pages(file, dump.wiki)
-            for page in tqdm(pages, file.path.name, unit=" pages", disable=None, leave=False):
+            for page in progress_bar(pages, file.path.name, unit=" pages"):
                 dump.add(page)
         if dump.disambiguations:
             log.info("%s: left out %d disambiguation page(s).", reading.path, dump.disambiguations)

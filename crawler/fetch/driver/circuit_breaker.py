@@ -37,7 +37,7 @@ class _Check:
 
     symptom: Answer
     urls: list[str]  # to probe
-    flying: set[str] = field(default_factory=set)
+    in_flight: set[str] = field(default_factory=set)
     next_probe: float = 0
     open_since: float | None = None
 
@@ -123,26 +123,26 @@ class CircuitBreaker:
         return _Check(symptom, [origin_of(url) + "/robots.txt" for url in sites])
 
     def _probe(self, worker: WorkerHandle, check: _Check) -> None:
-        if check.flying or time.time() < check.next_probe:
+        if check.in_flight or time.time() < check.next_probe:
             return None
         probes = [Visit(0, url, needs=url) for url in check.urls]
         if not (probes := [each for each in probes if not self._frontier.host_for(each).closed]):
             return self._close(worker)  # they have answered, if only to ask for a long wait
         for probe in probes:
-            if len(check.flying) < _PROBES and (lease := self._frontier.lease_to(worker.name, probe)):
+            if len(check.in_flight) < _PROBES and (lease := self._frontier.lease_to(worker.name, probe)):
                 worker.give(lease)
-                check.flying.add(probe.url)
+                check.in_flight.add(probe.url)
                 check.urls.append(check.urls.pop(check.urls.index(probe.url)))  # others go first next time
         return None
 
     def take_probe(self, worker: WorkerHandle, probe: Visit) -> None:
-        if not (check := self._checks.get(worker.name)) or probe.url not in check.flying:
+        if not (check := self._checks.get(worker.name)) or probe.url not in check.in_flight:
             return
-        check.flying.remove(probe.url)
+        check.in_flight.remove(probe.url)
         answer = probe.last_answer
         if probe.outcome is Outcome.DONE and answer and answer.summary != check.symptom.summary:
             self._close(worker)
-        elif probe.outcome and not check.flying:
+        elif probe.outcome and not check.in_flight:
             check.next_probe = time.time() + _PROBE_EVERY
             if not check.open_since:
                 self._open(check)
@@ -154,7 +154,7 @@ class CircuitBreaker:
                 check.symptom.summary,
             )
         check.open_since = time.time()
-        self._frontier.distrust()
+        self._frontier.start_over()
 
     def _close(self, worker: WorkerHandle) -> None:
         if self._checks.pop(worker.name).open_since:

@@ -1,4 +1,4 @@
-"""Whose turn it is: the queues of hosts, and the rules that keep a host or address with one worker."""
+"""The crawl frontier: it schedules hosts, and leases each host and address to one worker at a time."""
 
 import heapq
 import time
@@ -27,14 +27,16 @@ class Address:
 
 
 class Frontier:
+    """The sites that a run has yet to finish, queued by host."""
+
     def __init__(self, plan: Plan, recorder: Recorder) -> None:
         self.recorder = recorder
         self.left = len(plan.sites)  # sites with no outcome yet
-        self.epoch = 0
+        self.epoch = 0  # the number of outages so far
         self._unopened: Iterator[list[int]] = (sites.tolist() for sites in plan.hosts())
         self._hosts: dict[str, Host] = {}
         self._addresses: dict[str, Address] = {}
-        self._crowded: dict[str, deque[Host]] = {}  # hosts in line for an address
+        self._address_queues: dict[str, deque[Host]] = {}  # hosts in line for an address
         self._under_way: deque[str] = deque()  # hosts that a begun visit is waiting for
         self._open: list[tuple[int, str]] = []  # hosts ready for their next site, the largest backlog first
         self._resting: list[tuple[float, str]] = []
@@ -57,13 +59,13 @@ class Frontier:
         while self._resting and self._resting[0][0] <= now:
             if host := self._hosts.get(heapq.heappop(self._resting)[1]):
                 self._schedule(host)
-        for key, line in list(self._crowded.items()):
+        for key, line in list(self._address_queues.items()):
             taken = self._addresses[key].visits if key in self._addresses else 0
             for _ in range(min(len(line), _VISITS_PER_ADDRESS - taken)):
                 line[0].busy = False
                 self._schedule(line.popleft())
             if not line:
-                del self._crowded[key]
+                del self._address_queues[key]
 
     def _schedule(self, host: Host) -> None:
         """Put a host in the queue that fits it. An entry is only a hint, checked again when it is taken."""
@@ -110,7 +112,7 @@ class Frontier:
                     return worker, self._lease(host, visit, worker)
                 host.waiting.insert(0, visit)
                 host.busy = True
-                self._crowded.setdefault(key, deque()).append(host)
+                self._address_queues.setdefault(key, deque()).append(host)
             self._schedule(host)
         return None
 
@@ -151,11 +153,8 @@ class Frontier:
         asked_for_more = report.crawl_delay > max(delay, host.crawl_delay)
         if asked_for_more or report.ready_at > time.time() + max(delay, host.crawl_delay) + 0.5:
             self.recorder.note_wait(host.name, report.ready_at, report.crawl_delay)
-        host.busy, host.crawl_delay, host.ready_at = (
-            False,
-            report.crawl_delay,
-            max(host.ready_at, report.ready_at),
-        )
+        host.busy, host.crawl_delay = False, report.crawl_delay
+        host.ready_at = max(host.ready_at, report.ready_at)
         if report.visit.epoch == self.epoch:
             host.learn_from(report.visit)
             if report.visit.result:
@@ -185,7 +184,7 @@ class Frontier:
         self.left, self._begun = self.left - 1, self._begun - 1
         return self.recorder.record(visit)
 
-    def distrust(self) -> None:
+    def start_over(self) -> None:
         """After an outage: forget all that was learned, and have every begun visit start again."""
         self.epoch += 1
         for host in self._hosts.values():

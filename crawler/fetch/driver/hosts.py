@@ -9,7 +9,7 @@ from ..outcomes import Outcome
 from ..site.state import Visit
 from ..spool import Spooled
 
-CACHE_SECONDS = 3600  # seconds; RFC 9309 allows a robots.txt 24 hours
+CACHE_SECONDS = 3600  # for robots.txt and addresses; RFC 9309 allows a robots.txt 24 hours
 _FAILURE_LIMIT = 10
 
 

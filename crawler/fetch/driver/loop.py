@@ -10,17 +10,17 @@ from ...store.store import Store
 from ..messages import LEASE_TERM, Lease, Report, Trouble
 from ..settings import CrawlSettings
 from .circuit_breaker import CircuitBreaker
+from .crash_isolation import CrashIsolation
 from .frontier import Frontier
 from .plan import plan_run
 from .progress import Progress
 from .recorder import Recorder
-from .suspects import Suspects
 from .worker_handle import WorkerHandle
 
 log = logging.getLogger(__name__)
 
 _EXCHANGES_PER_SECOND = {False: 60, True: 20}  # with all workers together, on this machine and on a cluster
-_WORTH_A_WORKER = 16  # visits; a smaller crawl starts no second process
+_SMALL_CRAWL = 16  # visits; a smaller crawl starts no second process
 _FAILED_STARTS = 5
 _PATIENCE, _PATIENCE_AT_START = 120, 3  # seconds
 
@@ -44,10 +44,12 @@ def run_crawl(store: Store, executor: Executor, settings: CrawlSettings) -> tupl
 
 
 class Driver:
+    """Joins the frontier to the workers, through the circuit breaker and crash isolation."""
+
     def __init__(self, frontier: Frontier, executor: Executor, settings: CrawlSettings) -> None:
         self.frontier, self.executor, self.settings = frontier, executor, settings
         self.breaker = CircuitBreaker(frontier, settings)
-        self.suspects = Suspects(frontier)
+        self.isolation = CrashIsolation(frontier)
         self.workers: dict[str, WorkerHandle] = {}
         self._lapsing: list[tuple[float, list[Lease]]] = []  # of lost workers, which may yet be running
         self._began, self._failed_starts = time.time(), 0
@@ -57,7 +59,7 @@ class Driver:
         self._update_workers()
         self._reclaim()
         self.frontier.wake()
-        self.suspects.review([worker for worker in self.workers.values() if self.breaker.allows(worker)])
+        self.isolation.review([worker for worker in self.workers.values() if self.breaker.allows(worker)])
         for worker in self.workers.values():
             self.breaker.review(worker)
         self._assign()
@@ -79,19 +81,18 @@ class Driver:
         for name in present:
             if name not in self.workers:
                 self.workers[name] = WorkerHandle(name, self.executor, self.settings)
-        for worker in [
-            worker for worker in self.workers.values() if worker.name not in present and not worker.leases
-        ]:
-            self.breaker.drop(self.workers.pop(worker.name))
+        for name, worker in list(self.workers.items()):
+            if name not in present and not worker.leases:
+                self.breaker.drop(self.workers.pop(name))
 
     def _assign(self) -> None:
         """Give out leases, each to the worker with fewest, until none has room."""
-        able = [worker for worker in self.workers.values() if worker is not self.suspects.worker]
+        able = [worker for worker in self.workers.values() if worker is not self.isolation.worker]
         able = [worker for worker in able if self.breaker.allows(worker)]
         share = self.settings.concurrency
         free = share * (len(self.workers) if self.executor.remote else 1)
         free -= sum(len(worker.leases) for worker in self.workers.values())
-        small = not self.executor.remote and self.frontier.left <= _WORTH_A_WORKER
+        small = not self.executor.remote and self.frontier.left <= _SMALL_CRAWL
         names = {worker.name for worker in able}
         for _ in range(free):
             roomy = [worker for worker in able if worker.has_room(share)]
@@ -117,7 +118,7 @@ class Driver:
             elif report.visit.outcome:
                 self.breaker.hold(worker, report.visit)
             else:
-                self.suspects.resume(report.visit)
+                self.isolation.resume(report.visit)
         return None
 
     def _lose(self, worker: WorkerHandle, error: WorkerLostError) -> None:
@@ -130,7 +131,7 @@ class Driver:
         self.breaker.drop(self.workers.pop(worker.name))
         if worker.started and not isinstance(error, WorkerGoneError):
             for lease in worker.leases.values():
-                self.suspects.blame(lease.visit, len(worker.leases))
+                self.isolation.note_loss(lease.visit, len(worker.leases))
         lapse = worker.last_order + LEASE_TERM if self.executor.remote else 0
         self._lapsing.append((max(lapse, time.time()), list(worker.leases.values())))
 
@@ -140,7 +141,7 @@ class Driver:
             ready_at = now + max(self.settings.delay, lease.crawl_delay)
             self.frontier.take_back(lease, Report(lease.host, lease.visit, ready_at, lease.crawl_delay))
             if not lease.visit.is_probe:
-                self.suspects.resume(lease.visit)
+                self.isolation.resume(lease.visit)
         self._lapsing = [each for each in self._lapsing if each[0] > now]
 
     @property
@@ -155,9 +156,8 @@ class Driver:
         if not (trouble := self.trouble):
             return
         usual = max(_PATIENCE, trouble.since - self._began) if trouble.may_pass else _PATIENCE_AT_START
-        if time.time() - trouble.since > (
-            usual if self.settings.patience is None else self.settings.patience
-        ):
+        patience = usual if self.settings.patience is None else self.settings.patience
+        if time.time() - trouble.since > patience:
             raise OdpkitError(
                 f"The crawl has stopped because {trouble.reason}; put that right and run it again."
             )

@@ -7,9 +7,8 @@ import time
 from contextlib import suppress
 from typing import Self
 
-from tqdm import tqdm
-
 from ...common.errors import StorageError
+from ...common.progress import progress_bar
 from ...store.status import RunRecord
 from ..messages import Trouble
 from ..settings import ACCESS, SELECTION, CrawlSettings
@@ -38,7 +37,9 @@ class Progress:
         whole = shutil.disk_usage(self._store.folder).total
         self._reserve = min(500e6, whole / 50) if settings.reserve is None else settings.reserve * 1e6
         self._check_disk()
-        self.bar = tqdm(total=total, unit=" sites", disable=None if total else True, smoothing=0.02)
+        self.bar = progress_bar(
+            total=total, unit=" sites", disable=None if total else True, leave=True, smoothing=0.02
+        )
 
     def __enter__(self) -> Self:
         self._note()
@@ -73,11 +74,8 @@ class Progress:
     def _note(self) -> None:
         """Write the run's record, and the time and disk that a new site takes (revisits tell nothing)."""
         recorder, record = self._recorder, self.record
-        record.visited, record.pages, record.recent = (
-            recorder.outcomes.total(),
-            recorder.pages,
-            list(recorder.recent),
-        )
+        record.visited, record.pages = recorder.outcomes.total(), recorder.pages
+        record.recent = list(recorder.recent)
         with self._store.transaction():
             record.write(self._store)
             if recorder.first_visits > record.visited / 2:

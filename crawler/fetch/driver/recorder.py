@@ -54,6 +54,8 @@ def write_visit(store: Store, visit: Visit) -> None:
 
 
 class Recorder:
+    """Gathers ended visits and hosts' waits, and commits them several times a second."""
+
     def __init__(self, store: Store, plan: Plan, settings: CrawlSettings) -> None:
         self.store, self.delay, self._wanted = store, settings.delay, settings.pages
         store.wait_for_locks(900)  # outlast the import of a whole dump

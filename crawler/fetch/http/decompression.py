@@ -1,12 +1,13 @@
 """Undoes a response's Content-Encoding, within a limit on the decoded size."""
 
 import zlib
+from compression import zstd
 
 import brotli
-import zstandard
 
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _MAX_LAYERS = 3
+_ZSTD_WINDOW_LOG = 23  # 8 MiB, the most that RFC 9659 lets a server ask for
 _PIECE = 16 * 1024  # input is fed in pieces, so that damage costs only what follows it
 
 
@@ -63,12 +64,8 @@ def _unbrotli(raw: bytes, limit: int) -> tuple[bytes, bool]:
 
 
 def _unzstd(raw: bytes, limit: int) -> tuple[bytes, bool]:
-    body, stream = bytearray(), zstandard.ZstdDecompressor(max_window_size=2**23).decompressobj()
+    stream = zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_LOG})
     try:
-        for start in range(0, len(raw), 256):  # it has no limit on output, and 256 bytes give at most 8 MB
-            if stream.eof or len(body) > limit:
-                break
-            body += stream.decompress(raw[start : start + 256])
-    except zstandard.ZstdError:
-        return bytes(body), False
-    return bytes(body), stream.eof
+        return stream.decompress(raw, limit + 1), stream.eof
+    except zstd.ZstdError:
+        return b"", False

@@ -14,7 +14,7 @@ from ..outcomes import FetchError, Outcome
 from ..settings import CrawlSettings
 
 _CARRY_IPV4 = tuple(map(ip_network, ("::/96", "::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")))
-_MISSED_BY_OLD_PYTHONS = tuple(map(ip_network, ("192.0.0.0/24", "64:ff9b:1::/48", "fec0::/10")))
+_LOCAL_TOO = tuple(map(ip_network, ("192.0.0.0/24", "fec0::/10")))  # which `is_global` lets pass
 _MAX_ADDRESSES = 4
 _NO_SUCH_NAME = aiodns.error.ARES_ENOTFOUND, aiodns.error.ARES_ENODATA, aiodns.error.ARES_EBADNAME
 _MAX_LOOKUPS = 200  # at once; a burst of thousands makes resolvers drop queries
@@ -25,7 +25,7 @@ def is_public(text: str) -> bool:
     if isinstance(address, IPv6Address):
         carries = any(address in each for each in _CARRY_IPV4)
         address = IPv4Address(address.packed[-4:]) if carries else address.sixtofour or address
-    special = address.is_multicast or any(address in each for each in _MISSED_BY_OLD_PYTHONS)
+    special = address.is_multicast or any(address in each for each in _LOCAL_TOO)
     return address.is_global and not special
 
 

@@ -11,7 +11,6 @@ from ..outcomes import OwnTroubleError
 _CIPHERS = (
     "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:kRSA+AESGCM:AES128-SHA:AES256-SHA:!aNULL"
 )
-_OP_LEGACY_SERVER_CONNECT = 4  # allow servers that predate RFC 5746; `ssl` names it from Python 3.12
 _SYSTEM_BUNDLES = (
     "/etc/ssl/certs/ca-certificates.crt",
     "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
@@ -24,7 +23,7 @@ _SYSTEM_BUNDLES = (
 def tls_context() -> ssl.SSLContext:
     context = _with_roots()
     context.set_ciphers(_CIPHERS)
-    context.options |= _OP_LEGACY_SERVER_CONNECT | ssl.OP_NO_TICKET
+    context.options |= ssl.OP_LEGACY_SERVER_CONNECT | ssl.OP_NO_TICKET  # servers that predate RFC 5746
     return context
 
 

@@ -7,7 +7,7 @@ pass the response to `receive`. Pass any FetchError, from these calls or from th
 from contextlib import suppress
 
 from ...common.errors import StorageError
-from ...common.html_scan import rough_text
+from ...common.html_scan import find_elements, rough_text
 from ...common.urls import host_key, origin_of, path_and_query
 from ...readers.encoding import decode_html
 from ..http.response import Response
@@ -22,7 +22,7 @@ from .scope import covers, place_of, plainly_not_a_page, scope_of
 from .state import Role, SearchState, Target, Visit
 
 MAX_REDIRECTS = 10
-MAX_SETBACKS = 6  # then a site's failing links get no more retries, and at twice that its visit ends
+MAX_LINK_FAILURES = 6  # then a site's failing links get no more retries, and at twice that its visit ends
 TARGETS_PER_PAGE = 5  # requests that a site may spend on broken links and copies, for each page wanted
 
 _DROPPED = Outcome.NOT_FOUND, Outcome.NOT_HTML, Outcome.ROBOTS_DENIED
@@ -177,12 +177,12 @@ class Walk:
         """Take a failure of the target. Return the seconds to wait before a retry, or 0 if there is none."""
         state, outcome = self.state, error.outcome
         at_home = self.target.role is Role.HOME
-        if state.retries < TEMPORARY.get(outcome, 0) and (at_home or state.setbacks < MAX_SETBACKS):
+        if state.retries < TEMPORARY.get(outcome, 0) and (at_home or state.link_failures < MAX_LINK_FAILURES):
             state.retries += 1
-            state.setbacks += not at_home
+            state.link_failures += not at_home
             return float(2 ** (state.retries - 1))
-        state.setbacks += 2 * (outcome in (Outcome.TIMEOUT, Outcome.UNREACHABLE))
-        if at_home or outcome is Outcome.RATE_LIMITED or state.setbacks >= 2 * MAX_SETBACKS:
+        state.link_failures += 2 * (outcome in (Outcome.TIMEOUT, Outcome.UNREACHABLE))
+        if at_home or outcome is Outcome.RATE_LIMITED or state.link_failures >= 2 * MAX_LINK_FAILURES:
             self.abandon(error)
             return 0
         if outcome in TEMPORARY:
@@ -253,6 +253,8 @@ def _outcome_of(response: Response) -> Outcome:
         return Outcome.NOT_FOUND
     if response.status == 429 or response.retry_after is not None:
         return Outcome.RATE_LIMITED
-    if junk_kind(decode_html(response.body, response.content_type)) == Outcome.CHALLENGE:
+    html = decode_html(response.body, response.content_type)
+    title = next((f"<title>{inner}</title>" for _, inner in find_elements(html, "title")), "")
+    if Outcome.CHALLENGE in (junk_kind(html), junk_kind(title)):  # on an error page, a title is proof enough
         return Outcome.CHALLENGE
     return Outcome.SERVER_ERROR if response.status >= 500 or response.status == 408 else Outcome.HTTP_ERROR

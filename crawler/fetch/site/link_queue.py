@@ -42,9 +42,8 @@ def _queue_links(visit: Visit, state: SearchState, missing: int) -> None:
         state.links_read += 1
         if not reference.isascii() and "?" in reference:
             reference = links.with_query_encoded(reference, page.body.read(), page.content_type)
-        if not (url := web_url(reference, base)) or not _admit(
-            visit, state, target := Target(url, Role.LINK)
-        ):
+        url = web_url(reference, base)
+        if not url or not _admit(visit, state, target := Target(url, Role.LINK)):
             continue
         queue = state.deferred if comes_last(url, text) else state.queue
         if queue is state.queue or len(queue) < visit.wanted:

@@ -30,9 +30,8 @@ class _Version(NamedTuple):
 
 def _read(page: Page) -> _Version:
     html, here = page.html(), place_of(page.info.url)
-    text = f"{page.title.decode(errors='replace')} {rough_text(html, ('a', 'nav', 'footer'))}".lower()[
-        :50_000
-    ]
+    prose = rough_text(html, ("a", "nav", "footer"))[:50_000]
+    text = f"{page.title.decode(errors='replace')} {prose}".lower()
     urls = filter(None, (web_url(each, page.info.url) for each, _ in links.find_links(html)))
     has_links = any(
         each.host == here.host and each != here and each[1:] != ("", frozenset())

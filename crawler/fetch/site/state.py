@@ -65,7 +65,7 @@ class SearchState:
     links_read: int = 0  # how many of them have been
     targets: int = 0
     retries: int = 0  # of this target
-    setbacks: int = 0  # all retries, and targets that timed out
+    link_failures: int = 0  # all retries, and targets that timed out
     failure: str = ""  # the latest temporary failure that has cost a page
     cookies: list[tuple[str, str]] = field(default_factory=list)  # URL and Set-Cookie header
 

@@ -1,4 +1,4 @@
-"""The life of one lease in a worker: make a visit's requests, politely, while they are ours to make."""
+"""Runs one lease in a worker: a visit's requests to one host, with the delay between them."""
 
 import asyncio
 import time
@@ -133,9 +133,8 @@ class LeaseRunner:
             return
         try:
             found = await (resolver.look_up_afresh if visit.is_probe else resolver.look_up)(name)
-            visit.addresses[name] = resolver.guard(
-                name, found
-            )  # a portal may give every name its own address
+            # A log-in portal may give every name its own private address, so a refusal is noted too.
+            visit.addresses[name] = resolver.guard(name, found)
         except FetchError as error:
             self._note_failure(Stage.LOOKUP, error)
             raise

@@ -1,4 +1,4 @@
-"""Visits that may have crashed a worker. One worker runs them, in the groups that crash isolation allows.
+"""Reruns the visits that may have crashed a worker, all on one worker, in the groups that `Isolation` allows.
 
 A visit that runs alone goes step by step, so that the step that crashes can be given up, and the rest kept.
 """
@@ -11,20 +11,20 @@ from .worker_handle import WorkerHandle
 _MAX_CRASHES = 5  # of one site
 
 
-class Suspects:
+class CrashIsolation:
     def __init__(self, frontier: Frontier) -> None:
         self._frontier = frontier
         self._waiting: list[Visit] = []
-        self.worker: WorkerHandle | None = None  # which takes suspects, and nothing else
+        self.worker: WorkerHandle | None = None  # which runs these visits, and nothing else
 
-    def blame(self, visit: Visit, group: int) -> None:
+    def note_loss(self, visit: Visit, group: int) -> None:
         """Note that a visit's worker was lost while it ran this many visits."""
         visit.isolation = visit.isolation.after_loss(group)
         if visit.isolation.culprit:
             visit.skip, visit.crashes = True, visit.crashes + 1
 
     def resume(self, visit: Visit) -> None:
-        """Queue an unfinished visit: here if it is a suspect, and otherwise in the frontier."""
+        """Queue an unfinished visit: here if it may have caused a crash, and otherwise in the frontier."""
         if visit.isolation.group_limit is None:
             self._frontier.resume(visit)
         else:
