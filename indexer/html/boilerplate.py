@@ -1,15 +1,11 @@
 """Which blocks of a page are its content, and which are boilerplate: menus, banners, footers and their kin.
 
-Losing a page's subject is far worse than keeping a menu, so every rule gives way to prose.
+Losing a page's subject is far worse than keeping a menu, so every rule gives way to prose. The rules are
+loops over the rows that `scan.layout` fills, so that they can be compiled with it.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .outline import Column, Outline
 from .scan import traits as t
-
-Mask = NDArray[np.bool_]
+from .scan.layout import END, FIRST, LINKED, LINKS, SIZE, TRAITS, WITHIN, Rows
 
 MOSTLY_LINKS = 0.6  # of the text of a block or an element
 PHRASE = 25  # bytes; the labels of a menu are shorter
@@ -17,76 +13,135 @@ PARAGRAPH = 60
 ARTICLE = 600  # bytes of prose
 NEARLY_ALL = 0.85
 
+# The columns of `notes`, which has a row for each block and one more. A sum is over all earlier blocks.
+NOTES = MARKS, PROSE, SIZE_SUM, PLAIN_SUM, PROSE_SUM, COLUMN_HEAD_SUM, WORTH_SUM = range(7)
 
-def content_blocks(page: Outline) -> Mask:
-    """An article with its headline; or, on any other page, all but the menus."""
-    plain = page.size - page.linked
-    is_text = (page.linked < MOSTLY_LINKS * page.size) | (plain >= 2 * PHRASE)
-    prose = plain * (is_text & (plain >= PARAGRAPH))
-    dropped, aside, minor = map(page.inside, _marked_elements(page, plain, prose))
-    wanted = ~dropped & ~_in_menu(page, is_text)
-
-    is_cell, essential = page.has(t.CELL), wanted & ~minor
-    text = np.where(is_cell, page.size, np.maximum(plain - 20, plain // 3)) * (essential & ~aside)
-    menus = np.minimum(2 * page.linked, 100) * (~is_text & ~(is_cell & wanted)) + 20 * dropped
-    if prose @ essential >= ARTICLE and (article := _article(page, text, menus)) is not None:
-        introduces = page.has(t.HEADING) & np.append(prose[1:] > 0, False)
-        kept: Mask = essential & article & (is_text | is_cell | introduces)
-        return kept
-
-    wanted |= ~dropped & (page.has(t.MAIN) | (page.linked >= PHRASE * page.links))
-    long = page.size * (page.size >= PARAGRAPH)
-    if prose @ wanted < ARTICLE / 2 and long @ ~wanted > 4 * PARAGRAPH:  # then the marks have misled us
-        wanted |= long > 0
-    return wanted
+# The bits of MARKS:
+KEPT = 1
+TEXT = 2  # is not mostly links
+IN_MENU = 4
+DROPPED = 8  # is in an element that is boilerplate
+BESIDE = 16  # is in one that stays, but does not show where an article is
+MINOR = 32  # is in one that an article loses, such as a caption
+DATA = 64  # is in a table that has headings
 
 
-def _marked_elements(page: Outline, plain: Column, prose: Column) -> tuple[Mask, Mask, Mask]:
-    """Sort the elements whose tag, class or style marks them as boilerplate.
+def mark_content(blocks: Rows, elements: Rows, notes: Rows) -> None:
+    """Mark as KEPT an article with its headline; or, on any other page, all but the menus."""
+    for at in range(len(blocks)):
+        size, linked = blocks[at, SIZE], blocks[at, LINKED]
+        if linked < MOSTLY_LINKS * size or size - linked >= 2 * PHRASE:
+            notes[at, MARKS], notes[at, PROSE] = TEXT, size - linked if size - linked >= PARAGRAPH else 0
+        notes[at + 1, SIZE_SUM] = notes[at, SIZE_SUM] + size
+        notes[at + 1, PLAIN_SUM] = notes[at, PLAIN_SUM] + size - linked
+        notes[at + 1, PROSE_SUM] = notes[at, PROSE_SUM] + notes[at, PROSE]
+        notes[at + 1, COLUMN_HEAD_SUM] = notes[at, COLUMN_HEAD_SUM] + (blocks[at, WITHIN] & t.COLUMN_HEAD)
+    for row in range(len(elements) - 1, -1, -1):  # outer ones first, so that a block gets each mark once
+        first, end = elements[row, FIRST], elements[row, END]
+        marks = _element_marks(elements[row, TRAITS], blocks[first, WITHIN], notes, first, end)
+        for at in range(first, end if marks & ~notes[first, MARKS] else first):
+            notes[at, MARKS] |= marks
+    _mark_menus(blocks, notes)
+    if not _keep_article(blocks, elements, notes):
+        _keep_all_but_menus(blocks, notes)
 
-    Returns those that go, those that stay but do not show where an article is, and those that articles lose.
-    """
-    traits, own_prose, own_plain = page.traits, page.totals(prose), page.totals(plain)
-    other_prose = prose.sum() - own_prose
-    is_links = own_plain < (1 - MOSTLY_LINKS) * page.totals(page.size)
-    has_content = ((own_prose > 0) & ~is_links) | (own_plain >= 2 * PARAGRAPH)
-    is_comments, is_aside, is_widget = (traits & kind != 0 for kind in (t.COMMENTS, t.ASIDE, t.WIDGET))
 
+def _element_marks(traits: int, within: int, notes: Rows, first: int, end: int) -> int:
+    """What an element's tag, class or style says of its blocks, weighed against the prose that it has."""
+    if traits // t.RANK == t.TABLE_RANK and notes[end, COLUMN_HEAD_SUM] > notes[first, COLUMN_HEAD_SUM]:
+        marks = DATA
+    else:
+        marks = 0
+    prose, plain = (
+        notes[end, PROSE_SUM] - notes[first, PROSE_SUM],
+        notes[end, PLAIN_SUM] - notes[first, PLAIN_SUM],
+    )
+    other_prose = notes[-1, PROSE_SUM] - prose
     # A wrapper holds the page's content, whatever its name. So do a forum's comments.
-    is_wrapper = (own_prose > 2 * PARAGRAPH + 2 * other_prose) & ~(is_comments & (other_prose > ARTICLE))
+    is_wrapper = prose > 2 * PARAGRAPH + 2 * other_prose and not (
+        traits & t.COMMENTS and other_prose > ARTICLE
+    )
+    if is_wrapper or not traits & t.BOILERPLATE:
+        return marks
+
+    is_links = plain < (1 - MOSTLY_LINKS) * (notes[end, SIZE_SUM] - notes[first, SIZE_SUM])
+    has_content = (prose > 0 and not is_links) or plain >= 2 * PARAGRAPH
     # A section of the content may have an id made from its heading, such as "comments" or "consent".
-    is_section = (traits & t.BY_ID != 0) & (
-        page.within[page.first] & (t.MAIN | t.HEADING) == t.MAIN | t.HEADING
-    )
-    certain = (traits & (t.CHROME | t.COMMENTS) != 0) & ~(is_section & has_content)
-    doubtful = ~has_content & (is_aside | is_widget | (is_links & (traits & t.MENU != 0)))
-    is_small = (3 * own_prose < other_prose) & ~is_section
-    is_beside = is_aside & ~is_wrapper & (is_small | (page.within[page.first] & t.MAIN == 0))
-    return (certain | doubtful) & ~is_wrapper, is_beside, is_widget & is_small
+    is_section = traits & t.BY_ID != 0 and within & (t.MAIN | t.HEADING) == t.MAIN | t.HEADING
+    is_small = 3 * prose < other_prose and not is_section
+    if traits & (t.CHROME | t.COMMENTS) and not (is_section and has_content):
+        marks |= DROPPED
+    if not has_content and traits & (t.ASIDE | t.WIDGET | t.MENU * is_links):
+        marks |= DROPPED
+    if traits & t.ASIDE and (is_small or not within & t.MAIN):
+        marks |= BESIDE
+    return marks | MINOR if traits & t.WIDGET and is_small else marks
 
 
-def _in_menu(page: Outline, is_text: Mask) -> Mask:
+def _mark_menus(blocks: Rows, notes: Rows) -> None:
     """Links are a menu where three come in a row, or six in a table. Fewer name what the page is about."""
-    run, is_cell = is_text.cumsum(), page.has(t.CELL)
-    in_menu: Mask = (
-        ~is_text & (np.bincount(run, page.links * ~is_text)[run] >= 3 + 3 * is_cell) & ~page.has(t.HEADING)
-    )
-    if (in_menu & is_cell).any():  # a table with headings is one of data
-        has_headings = page.totals(page.has(t.COLUMN_HEAD)) > 0
-        in_menu &= ~(is_cell & page.inside((page.traits // t.RANK == t.TABLE_RANK) & has_headings))
-    return in_menu
+    first = links = 0
+    for end in range(len(notes)):
+        if end < len(blocks) and not notes[end, MARKS] & TEXT:
+            links += blocks[end, LINKS]
+            continue
+        for at in range(first, end):
+            is_menu = (
+                links >= 6 and not notes[at, MARKS] & DATA if blocks[at, WITHIN] & t.CELL else links >= 3
+            )
+            if is_menu and not blocks[at, WITHIN] & t.HEADING:
+                notes[at, MARKS] |= IN_MENU
+        first, links = end + 1, 0
 
 
-def _article(page: Outline, text: Column, menus: Column) -> Mask | None:
-    """The innermost element that is worth nearly as much as the best: text adds, and menus take away."""
-    worth = text - menus
-    values = page.totals(worth)
-    best = max(values.max(initial=0), worth.sum())
-    if best < max(ARTICLE, text.sum() / 2):
-        return None
-    article = np.ones(len(worth), bool)
-    if len(found := np.flatnonzero(values >= NEARLY_ALL * best)):
-        first, end = page.first[found[0]], page.end[found[0]]
-        article[:first] = article[end:] = False
-        article[np.flatnonzero(page.within[:first] & t.HEADLINE)[-1:]] = True
-    return article
+def _keep_article(blocks: Rows, elements: Rows, notes: Rows) -> bool:
+    """An article is the innermost element worth nearly as much as the best. Text adds; menus take away."""
+    prose = text = 0
+    for at in range(len(blocks)):
+        marks, is_cell = notes[at, MARKS], blocks[at, WITHIN] & t.CELL
+        plain, worth = blocks[at, SIZE] - blocks[at, LINKED], 0
+        if not marks & (DROPPED | IN_MENU | MINOR):
+            prose += notes[at, PROSE]
+            if not marks & BESIDE:
+                worth = blocks[at, SIZE] if is_cell else max(plain - 20, plain // 3)
+        text += worth
+        if not marks & TEXT and (marks & (DROPPED | IN_MENU) or not is_cell):
+            worth -= min(2 * blocks[at, LINKED], 100)
+        notes[at + 1, WORTH_SUM] = notes[at, WORTH_SUM] + worth - (20 if marks & DROPPED else 0)
+
+    best = notes[-1, WORTH_SUM]
+    for row in range(len(elements)):
+        best = max(best, notes[elements[row, END], WORTH_SUM] - notes[elements[row, FIRST], WORTH_SUM])
+    if min(prose, best) < ARTICLE or 2 * best < text:
+        return False
+    first, end = 0, len(blocks)
+    for row in range(len(elements)):
+        if notes[elements[row, END], WORTH_SUM] - notes[elements[row, FIRST], WORTH_SUM] >= NEARLY_ALL * best:
+            first, end = elements[row, FIRST], elements[row, END]
+            break
+
+    for at in range(end - 1, -1, -1):
+        marks, within = notes[at, MARKS], blocks[at, WITHIN]
+        if at < first and not within & t.HEADLINE:
+            continue
+        introduces = within & t.HEADING and notes[at + 1, PROSE]
+        if not marks & (DROPPED | IN_MENU | MINOR) and (marks & TEXT or within & t.CELL or introduces):
+            notes[at, MARKS] |= KEPT
+        if at < first:
+            break
+    return True
+
+
+def _keep_all_but_menus(blocks: Rows, notes: Rows) -> None:
+    prose = lost = 0
+    for at in range(len(blocks)):
+        marks, size = notes[at, MARKS], blocks[at, SIZE]
+        is_content = blocks[at, WITHIN] & t.MAIN != 0 or blocks[at, LINKED] >= PHRASE * blocks[at, LINKS]
+        if not marks & DROPPED and (is_content or not marks & IN_MENU):
+            notes[at, MARKS] |= KEPT
+            prose += notes[at, PROSE]
+        elif size >= PARAGRAPH:
+            lost += size
+    if prose < ARTICLE / 2 and lost > 4 * PARAGRAPH:  # then the page's names have misled us
+        for at in range(len(blocks)):
+            notes[at, MARKS] |= KEPT * (blocks[at, SIZE] >= PARAGRAPH)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import compress
 
 from ..text.tokenizers import utf8
-from .boilerplate import content_blocks
 from .embedded import embedded_text
 from .outline import Outline, outline_of
 
@@ -50,7 +49,7 @@ def visible_text(html: str | bytes) -> PageText:
 
 
 def main_text(html: bytes, page: Outline) -> PageText:
-    blocks = _without_notices([*compress(page.blocks, content_blocks(page).tolist())]) if page.text else []
+    blocks = _without_notices([*compress(page.blocks, page.is_content)])
     if sum(map(len, blocks)) < THIN:
         blocks = blocks or _without_notices(page.blocks)
         blocks += [each for each in embedded_text(html) if each not in (page.title, page.description)]

@@ -1,58 +1,27 @@
-"""A page as a reader sees it: blocks of text, and the elements that hold them."""
+"""A page as a reader sees it: blocks of text, and which of them are its content."""
 
 from codecs import BOM_UTF8
-from dataclasses import dataclass
 from html import unescape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crawler import InputError
 
+from . import boilerplate
 from .scan import layout, tokenizer
 from .scan.vocabulary import ATTRIBUTES, ENTITIES, TAGS, WORDS
-
-Column = NDArray[np.int64]
 
 MAX_BYTES = 32_000_000
 COMPILED_FROM_BYTES = 1_000_000  # of HTML, which plain Python reads in the time that numba takes to load
 
 
-@dataclass(frozen=True)
-class Outline:
-    """Sizes are in bytes of UTF-8, and traits are the bits of `scan.traits`."""
-
+class Outline(NamedTuple):
     title: str
     description: str
-    text: str  # a line for each block
-    size: Column  # of each block
-    linked: Column  # how much of that is in links, buttons and labels
-    links: Column  # and in how many
-    within: Column  # the traits of the elements around it
-    first: Column  # block of each element, inner elements first
-    end: Column
-    traits: Column
-
-    @property
-    def blocks(self) -> list[str]:
-        return self.text.split("\n") if self.text else []
-
-    def has(self, traits: int) -> NDArray[np.bool_]:
-        """Which blocks are within an element that has one of these traits."""
-        return (self.within & traits).astype(bool)
-
-    def totals(self, values: NDArray[np.integer | np.bool_]) -> Column:
-        """For each element, the sum of the values of its blocks."""
-        sums = np.zeros(len(values) + 1, np.int64)
-        np.add.accumulate(values, out=sums[1:], dtype=np.int64)
-        return sums[self.end] - sums[self.first]
-
-    def inside(self, elements: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Which blocks lie in any of these elements."""
-        room = len(self.size) + 1
-        opened = np.bincount(self.first[elements], None, room) - np.bincount(self.end[elements], None, room)
-        return opened.cumsum()[:-1] > 0
+    blocks: list[str]  # paragraphs, headings, list items, table cells
+    is_content: list[int]  # for each block
+    has_plain_text: list[bool]  # outside links, buttons and labels
 
 
 def outline_of(html: bytes, compiled: bool = True) -> Outline:
@@ -60,25 +29,38 @@ def outline_of(html: bytes, compiled: bool = True) -> Outline:
     if len(html) > MAX_BYTES:
         raise InputError(f"A page has over {MAX_BYTES:,} bytes; split it into several.")
     html = html.removeprefix(BOM_UTF8)
+    array = np.frombuffer(html, np.uint8)
     data: Any = html
-    tokenize, lay_out = tokenizer.tokenize, layout.lay_out
+    tokenize, lay_out, mark_content = tokenizer.tokenize, layout.lay_out, boilerplate.mark_content
     if compiled:
         from ..kernels import html_scan
 
-        data, tokenize, lay_out = np.frombuffer(html, np.uint8), html_scan.tokenize, html_scan.lay_out
+        data, (tokenize, lay_out, mark_content) = array, html_scan.STEPS
 
-    tokens = np.empty((2 * np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<")) + 1, 4), np.int64)
+    tokens = np.empty((2 * np.count_nonzero(array == ord("<")) + 1, 4), np.int64)
     count = tokenize(data, TAGS, ATTRIBUTES, WORDS, tokens)
     if count < 0:
         raise InputError(f"A page has a tag with over {tokenizer.MAX_ATTRIBUTES:,} attributes; remove some.")
+
     text, head = np.empty(len(html) + count, np.uint8), np.zeros((2, 2), np.int64)
     blocks, elements = np.empty((count, 4), np.int64), np.empty((count, 3), np.int64)
-    size, block_count, element_count = lay_out(data, tokens[:count], ENTITIES, text, blocks, elements, head)
+    stack = np.empty((layout.MAX_DEPTH + 1, 4), np.int64)
+    size, block_count, element_count = lay_out(
+        data, tokens[:count], ENTITIES, stack, text, blocks, elements, head
+    )
     if size < 0:
         raise InputError(f"A page nests its elements over {layout.MAX_DEPTH:,} deep; close its tags.")
+
+    blocks, notes = blocks[:block_count], np.zeros((block_count + 1, len(boilerplate.NOTES)), np.int64)
+    mark_content(blocks, elements[:element_count], notes)
     title, description = (squeezed(unescape(html[a:b].decode(errors="replace"))) for a, b in head.tolist())
-    columns = *blocks[:block_count].T.copy(), *elements[:element_count].T.copy()
-    return Outline(title, description, str(text[1:size].data, "utf-8", "replace"), *columns)
+    return Outline(
+        title,
+        description,
+        str(text[:size].data, "utf-8", "replace").split("\n")[1:],
+        (notes[:-1, boilerplate.MARKS] & boilerplate.KEPT).tolist(),
+        (blocks[:, layout.LINKED] < blocks[:, layout.SIZE]).tolist(),
+    )
 
 
 def squeezed(text: str) -> str:

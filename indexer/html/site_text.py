@@ -41,8 +41,8 @@ def judge_page(stored: StoredPage, language: str, filtered: bool = True, compile
     page = main_text(html, outline)
     text, reason = page.text, None
     if len(text) <= MAX_JUNK_PROSE:
-        lines = compress(outline.blocks, (outline.linked < outline.size).tolist())
-        if len(text) < THIN or has_junk_sign([outline.title, *page.blocks, *lines]):
+        lines = compress(outline.blocks, outline.has_plain_text)
+        if len(text) < THIN or has_junk_sign({outline.title, *page.blocks, *lines}):
             reason = junk_kind(html.decode(errors="replace"))
     if not reason and other_language([text], language):
         reason = "other_language"

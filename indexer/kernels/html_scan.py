@@ -1,6 +1,6 @@
 """Compiles `html.scan`, which then reads a page several times faster than a walk over lexbor's tree."""
 
-from inspect import getmembers, isfunction
+from inspect import getfile, getmembers, isfunction
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +9,12 @@ from numba import types
 from numba.extending import overload, register_jitable
 from xxhash import xxh32_hexdigest
 
-from ..html.scan import characters, layout, lookup, tokenizer
+from ..html import boilerplate
+from ..html.scan import characters, layout, lookup, tokenizer, traits
 from .jit import kernel
 
 _memchr = types.ExternalFunction("memchr", types.uintp(types.uintp, types.intc, types.uintp))
-_INLINED = {"forceinline": True}
+_INLINED = {"forceinline": True, "_nrt": False}  # the scan allocates nothing, so it counts no references
 
 
 @overload(lookup.byte_at, _INLINED)
@@ -35,13 +36,15 @@ def _find(html: Any, byte: Any, start: Any) -> Any:
     return find
 
 
-for _module in (lookup, characters, tokenizer, layout):
+_MODULES = lookup, characters, tokenizer, layout, boilerplate
+for _module in _MODULES:
     for _, _function in getmembers(_module, isfunction):
         if _function.__module__ == _module.__name__ and _function not in (lookup.byte_at, lookup.find):
             register_jitable(**_INLINED)(_function)
 
 # numba's cache notices a change only in a function's own file, so its name there tells of the others.
-_sources = b"".join(path.read_bytes() for path in sorted(Path(lookup.__file__).parent.glob("*.py")))
-for _function in (tokenizer.tokenize, layout.lay_out):
-    _function.__qualname__ += f"_{xxh32_hexdigest(_sources)}"
-tokenize, lay_out = map(kernel(), (tokenizer.tokenize, layout.lay_out))
+_sources = xxh32_hexdigest(b"".join(Path(getfile(each)).read_bytes() for each in (traits, *_MODULES)))
+_steps = tokenizer.tokenize, layout.lay_out, boilerplate.mark_content
+for _function in _steps:
+    _function.__qualname__ += f"_{_sources}"
+STEPS = [*map(kernel(_nrt=False), _steps)]

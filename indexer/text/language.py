@@ -5,11 +5,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 from crawler import LANGUAGES, InputError
 
 from .stopwords import stop_words
-from .tokenizers import split_words
+from .words import WORD_CHARACTERS
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 _LANGUAGE_OF_SCRIPT = {
@@ -36,9 +37,7 @@ def language_code(language: str) -> str:
         if code in LANGUAGES:
             return code
         try:
-            Stemmer.Stemmer(
-                code
-            )  # knows "eng" and "ger", which must not pass for languages without a stemmer
+            Stemmer.Stemmer(code)  # knows "eng" and "ger", which must not pass for other languages
         except KeyError:
             if len(code) == 3:
                 return code
@@ -92,25 +91,29 @@ def _by_script(sample: str, language: str) -> str | None:
 
 def _by_stop_words(sample: str, language: str) -> str | None:
     """The language whose stop words make up a fifth of the sample, and clearly outnumber those of ours."""
-    own, languages_of = stop_words(language), _languages_by_stop_word()
-    if not own:
+    own = stop_words(language)
+    if not own or not _rivals(_words(sample), own):  # as for nearly all samples, before the search for names
         return None
-    words = split_words(_PARTICLES_OF_A_NAME.sub(r"\1", sample))
-    ours = sum(word in own for word in words if len(word) > 1)
-    hits: Counter[str] = Counter()
-    evidence: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for word, count in Counter(words).items():
-        for other in languages_of.get(word, ()):
-            hits[other] += count
-            if word not in own:
-                evidence[other][word] = count / len(languages_of[word])
-    likely = [
-        other
-        for other, found in evidence.items()
-        if hits[other] >= max(len(words) / (5 if len(words) < 200 else 8), 1.5 * ours)
-        and len(found) >= 3 + (len(words) > 12)
-    ]
-    return max(likely, key=lambda other: sum(evidence[other].values()), default=None)
+    words = _words(_PARTICLES_OF_A_NAME.sub(r"\1", sample))
+    languages_of = _languages_by_stop_word()
+    evidence = {}
+    for other in _rivals(words, own):
+        telling = [word for word in words if word not in own and other in languages_of.get(word, ())]
+        if len({*telling}) >= 3 + (len(words) > 12):
+            evidence[other] = sum(1 / len(languages_of[word]) for word in telling)
+    return max(evidence, key=evidence.__getitem__, default=None)
+
+
+def _rivals(words: list[str], own: frozenset[str]) -> list[str]:
+    ours = sum(len(word) > 1 for word in filter(own.__contains__, words))
+    hits = Counter(chain.from_iterable(filter(None, map(_languages_by_stop_word().get, words))))
+    enough = max(len(words) / (5 if len(words) < 200 else 8), 1.5 * ours)
+    return [other for other, count in hits.items() if count >= enough]
+
+
+def _words(sample: str) -> list[str]:
+    """Runs of letters and digits, which is near enough to the word rule, and much quicker."""
+    return sample.translate(WORD_CHARACTERS).lower().split()
 
 
 @cache

@@ -8,9 +8,8 @@ import unicodedata
 from collections.abc import Iterator
 
 from .sentences import PARAGRAPH_BREAK, spans_between
-from .words import INVISIBLE, CharacterMap, word_character
+from .words import INVISIBLE, WORD_CHARACTERS
 
-_CHARACTERS = CharacterMap(word_character)
 _RUN = re.compile(r"[^ ]+")
 _SENTENCE_END = re.compile(
     r"""
@@ -26,9 +25,9 @@ _SENTENCE_END = re.compile(
 
 
 def find_words(text: str) -> Iterator[tuple[str, int, int]]:
-    for run in _RUN.finditer(text.translate(_CHARACTERS)):
+    for run in _RUN.finditer(text.translate(WORD_CHARACTERS)):
         normal = unicodedata.normalize("NFKC", run[0].replace(INVISIBLE, "")).lower()
-        for word in normal.translate(_CHARACTERS).split():
+        for word in normal.translate(WORD_CHARACTERS).split():
             yield word, *run.span()
 
 

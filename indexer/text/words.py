@@ -71,6 +71,9 @@ def word_character(character: str) -> str:
     return " "
 
 
+WORD_CHARACTERS = CharacterMap(word_character)
+
+
 def _simplified(character: str) -> str:
     """The usual form of a character that a word can hold, or else a space. It is always one character."""
     if character in "'’‘ʼ´＇":

@@ -30,7 +30,7 @@ def _signs(heading: str, sentence: str, markup: tuple[str, ...] = ()) -> _Signs:
     return _Signs(re.compile(f"{opening}(?:{heading})"), re.compile(f"{opening}(?:{sentence})"), markup)
 
 
-_HOST = r"[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}"
+_HOST = r"[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,4}+"
 _DOMAIN = rf"(?:(?:this|the) (?:premium )?domain(?: name)?(?: {_HOST})?|this (?:web ?)?(?:site|page)|{_HOST})"
 _FOR_SALE = rf"""{_DOMAIN},? (?:is|may be|might be) (?:now |currently |still )?
     (?:(?:available |up |listed )?for (?:sale|purchase)|parked)
@@ -132,8 +132,9 @@ def junk_kind(html: str) -> str | None:
 
 def has_junk_sign(lines: Iterable[str]) -> bool:
     """A quick test for a caller that has a page's title and text. Few pages need `junk_kind` after it."""
-    parts = (part for sentence in _sentences(lines) for part in {sentence, *_TITLE_BREAK.split(sentence)})
-    return any(map(_ANY_SIGN.match, parts))
+    sentences = _sentences(lines)
+    parts = _TITLE_BREAK.sub("\n", "\n".join(sentences)).split("\n")
+    return any(map(_ANY_SIGN.match, sentences.union(parts)))
 
 
 def _other_words(html: str, signs: list[str]) -> float:
