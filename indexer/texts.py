@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from crawler import StorageError, Store, StoredPage, listing_contents, local_executor, read_bundle
 
 from .build.parts import Part
-from .build.reading import is_much_markup, process_parts
+from .build.reading import process_parts
 from .html.site_text import read_page
 
 
@@ -35,12 +35,11 @@ def _parsed(parts: Iterable[Part], limit: int) -> Iterator[tuple[int, str]]:
             yield from zip((part.key for part in batch), texts, strict=True)
 
 
-def _summaries(parts: list[Part], limit: int) -> list[str]:
-    compiled = is_much_markup(parts)
-    return [_summary(part, limit, compiled) for part in parts]
+def _summaries(parts: list[Part], limit: int, job_size: int) -> list[str]:
+    return [_summary(part, limit, job_size) for part in parts]
 
 
-def _summary(part: Part, limit: int, compiled: bool) -> str:
+def _summary(part: Part, limit: int, job_size: int) -> str:
     """Each page but the last may take half of the room that is left. A repeated block counts once."""
     try:
         pages = (
@@ -53,7 +52,7 @@ def _summary(part: Part, limit: int, compiled: bool) -> str:
     texts, seen = [part.title.decode(errors="ignore"), part.description.decode(errors="ignore")], set()
     for position, stored in enumerate(pages):
         if position not in part.skip and limit >= 100:
-            page = read_page(stored, compiled)
+            page = read_page(stored, job_size)
             blocks = [block for block in (page.title, *page.blocks) if block not in seen]
             seen.update(blocks)
             texts.append("\n".join(blocks)[: limit if stored is pages[-1] else limit // 2])

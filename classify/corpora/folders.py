@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 import indexer
@@ -37,7 +38,8 @@ def read_folders(folder: Folder, labelled: bool) -> Corpus:
     diseases = bool(paths) and all(map(_DISEASE_ABSTRACT.fullmatch, paths))
     texts = sorted(folder.texts(wanted, mail=not news), key=lambda each: each.path.parts)
     diseases = diseases and 2 * sum("\n " in each.text for each in texts) > len(texts)
-    parse = _post if news else _abstract if diseases else file_document
+    size = sum(len(each.text) for each in texts if each.is_html)
+    parse = _post if news else _abstract if diseases else partial(file_document, job_size=size)
     merging = diseases or (labelled and not news)  # 20 Newsgroups counts each cross-post
     sides: dict[str, dict[object, Document]] = {"train": {}, "test": {}}
     for text, (side, label) in zip(texts, _places([each.path.parent.parts for each in texts]), strict=True):
@@ -64,12 +66,12 @@ def _places(folders: Sequence[tuple[str, ...]]) -> Iterable[tuple[str, str]]:
     return [("train", "/".join(each)) for each in below]
 
 
-def file_document(file: FiledText) -> Document:
+def file_document(file: FiledText, job_size: int = 0) -> Document:
     """A text file or a message as it is, or the main text of a page."""
     if not file.is_html:
         return Document(file.text, file.title, id=str(file.path))
     try:
-        page = indexer.extract_text(file.text)
+        page = indexer.extract_text(file.text, job_size=job_size)
     except InputError as error:
         raise InputError(f"{file.path}: {error}") from error
     return Document("\n\n".join(page.blocks), file.title or page.title, id=str(file.path))

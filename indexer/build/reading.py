@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from math import inf
-from typing import Any, NamedTuple, TypeVar
+from itertools import chain
+from typing import Any, NamedTuple
 
 from crawler import Crashed, Executor, StorageError, StoredPage, batches_by_size, fan_out, read_bundle
 
 from ..html.main_text import PageText
-from ..html.outline import COMPILED_FROM_BYTES
 from ..html.site_text import JudgedPage, judge_page, meta_document, read_page
 from ..text.analyzer import Analyzer
 from ..text.counting import WordCounts
 from ..text.tokenizers import utf8
 from .parts import Part
-
-R = TypeVar("R")
 
 BATCH_BYTES = 8_000_000
 BATCH_SECONDS = 120  # after which a worker counts as hung
@@ -36,11 +33,18 @@ class Counted(NamedTuple):
 
 
 def process_parts[R](
-    executor: Executor, task: Callable[[list[Part]], R], parts: Iterable[Part]
+    executor: Executor, task: Callable[..., R], parts: Iterable[Part]
 ) -> Iterator[tuple[list[Part], R]]:
-    """Yield batches of parts with their results. A page that crashes or hangs its worker is skipped alone."""
+    """Yield batches of parts with their results. A page that crashes or hangs its worker is skipped alone.
+
+    The task is given a batch and a `job_size`, the bytes in the first batch, which is full in a large job.
+    """
+    batches = batches_by_size(parts, lambda part: part.size, BATCH_BYTES)
+    if not (first := next(batches, None)):
+        return
+    task = partial(task, job_size=sum(part.size for part in first))
     run = partial(fan_out, executor, task, timeout=BATCH_SECONDS)
-    for batch, result in run(batches_by_size(parts, lambda part: part.size, BATCH_BYTES)):
+    for batch, result in run(chain([first], batches)):
         if isinstance(result, Crashed):
             part = batch[0]
             every = frozenset(range(len(read_bundle(part.bundle)) if part.bundle else 1))
@@ -52,8 +56,8 @@ def process_parts[R](
         yield batch, result
 
 
-def count_parts(parts: list[Part], analyzer: Analyzer, filtered: bool) -> Counted:
-    reader = _Reader(analyzer, filtered, is_much_markup(parts))
+def count_parts(parts: list[Part], analyzer: Analyzer, filtered: bool, job_size: int) -> Counted:
+    reader = _Reader(analyzer, filtered, job_size)
     texts: list[bytes] = []
     left_out: list[LeftOut] = []
     for part in parts:
@@ -70,16 +74,18 @@ def count_parts(parts: list[Part], analyzer: Analyzer, filtered: bool) -> Counte
         elif part.skip:
             text, reasons = b"", [("", CRASHED)]
         elif part.is_html:
-            page = read_page(StoredPage("", "text/html; charset=utf-8", text), reader.compiled)
+            page = read_page(StoredPage("", "text/html; charset=utf-8", text), job_size)
             title, text = title or utf8(page.title), utf8(page.text)
         texts += title, part.description, text
         left_out.append(reasons)
-    return Counted(analyzer.count_words(texts, inf if reader.compiled else 0), left_out)
+    return Counted(analyzer.count_words(texts, job_size), left_out)
 
 
-def page_records(sites: list[Part], analyzer: Analyzer, filtered: bool) -> list[dict[str, Any]]:
+def page_records(
+    sites: list[Part], analyzer: Analyzer, filtered: bool, job_size: int
+) -> list[dict[str, Any]]:
     """What `export pages` gives for each page of these sites."""
-    reader = _Reader(analyzer, filtered, is_much_markup(sites))
+    reader = _Reader(analyzer, filtered, job_size)
     records: list[dict[str, Any]] = []
     for site in sites:
         empty = {"site": site.url, "url": site.url, "title": "", "text": ""}
@@ -96,21 +102,17 @@ def page_records(sites: list[Part], analyzer: Analyzer, filtered: bool) -> list[
     return records
 
 
-def is_much_markup(parts: list[Part]) -> bool:
-    return sum(part.size for part in parts if part.bundle or part.is_html) >= COMPILED_FROM_BYTES
-
-
 class _Reader(NamedTuple):
     analyzer: Analyzer
     filtered: bool
-    compiled: bool
+    job_size: int
 
     def pages(self, stored: list[StoredPage], skip: frozenset[int]) -> Iterator[JudgedPage]:
         for position, page in enumerate(stored):
             if position in skip:
                 yield JudgedPage(page.url, PageText("", []), CRASHED)
             else:
-                yield judge_page(page, self.analyzer.language, self.filtered, self.compiled)
+                yield judge_page(page, self.analyzer.language, self.filtered, self.job_size)
 
     def site_text(self, stored: list[StoredPage], pages: Iterable[JudgedPage]) -> tuple[str, LeftOut]:
         """A site's meta-document, which is empty with under five distinct terms, and what was left out."""

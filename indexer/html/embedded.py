@@ -10,7 +10,7 @@ import orjson
 
 from crawler import InputError
 
-from .outline import COMPILED_FROM_BYTES, outline_of, squeezed
+from .outline import outline_of, squeezed
 
 _JSON_LD_KEYS = frozenset(
     ["name", "headline", "description", "abstract", "articleBody", "text", "reviewBody", "recipeIngredient"]
@@ -44,7 +44,7 @@ def embedded_text(html: bytes) -> list[str]:
 
 def _blocks(markup: str) -> list[str]:
     with suppress(InputError):
-        return outline_of(markup.encode(), compiled=len(markup) > COMPILED_FROM_BYTES).blocks
+        return outline_of(markup.encode(), job_size=0).blocks
     return []
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import compress
+from math import inf
 
 from ..text.tokenizers import utf8
 from .embedded import embedded_text
@@ -33,18 +34,18 @@ class PageText:
         return "\n".join(self.blocks)
 
 
-def extract_text(html: str | bytes, *, compiled: bool = True) -> PageText:
+def extract_text(html: str | bytes, *, job_size: float = inf) -> PageText:
     """A page without its menus, banners and footers. Bytes are UTF-8. InputError if it is past a limit.
 
-    For only a few pages, `compiled=False` gives the same sooner, since it does not load numba.
+    `job_size` is the bytes of all the pages that will be read. A small job is spared the loading of numba.
     """
     data = utf8(html) if isinstance(html, str) else html
-    return main_text(data, outline_of(data, compiled))
+    return main_text(data, outline_of(data, job_size))
 
 
 def visible_text(html: str | bytes) -> PageText:
     """All of a page's text, boilerplate included."""
-    page = outline_of(utf8(html) if isinstance(html, str) else html)
+    page = outline_of(utf8(html) if isinstance(html, str) else html, inf)
     return PageText(page.title, page.blocks)
 
 

@@ -24,15 +24,15 @@ class Outline(NamedTuple):
     has_plain_text: list[bool]  # outside links, buttons and labels
 
 
-def outline_of(html: bytes, compiled: bool = True) -> Outline:
-    """Read a page in UTF-8. InputError if it is past a limit."""
+def outline_of(html: bytes, job_size: float) -> Outline:
+    """Read a page in UTF-8, one of a job of `job_size` bytes. InputError if it is past a limit."""
     if len(html) > MAX_BYTES:
         raise InputError(f"A page has over {MAX_BYTES:,} bytes; split it into several.")
     html = html.removeprefix(BOM_UTF8)
     array = np.frombuffer(html, np.uint8)
     data: Any = html
     tokenize, lay_out, mark_content = tokenizer.tokenize, layout.lay_out, boilerplate.mark_content
-    if compiled:
+    if max(len(html), job_size) >= COMPILED_FROM_BYTES:
         from ..kernels import html_scan
 
         data, (tokenize, lay_out, mark_content) = array, html_scan.STEPS

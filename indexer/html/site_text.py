@@ -29,11 +29,11 @@ class JudgedPage(NamedTuple):
     left_out: str | None  # the reason
 
 
-def judge_page(stored: StoredPage, language: str, filtered: bool = True, compiled: bool = True) -> JudgedPage:
+def judge_page(stored: StoredPage, language: str, filtered: bool = True, job_size: int = 0) -> JudgedPage:
     """A page's main text, and whether it is noise. Unless `filtered`, it is all the visible text."""
     html = _html_of(stored)
     try:
-        outline = outline_of(html, compiled)
+        outline = outline_of(html, job_size)
     except InputError:
         return JudgedPage(stored.url, PageText("", []), "unreadable")
     if not filtered:
@@ -72,10 +72,10 @@ def meta_document(pages: Iterable[JudgedPage], filtered: bool = True) -> tuple[s
     return _cut("\n".join(filter(None, blocks))), left_out
 
 
-def read_page(stored: StoredPage, compiled: bool = False) -> PageText:
+def read_page(stored: StoredPage, job_size: int = 0) -> PageText:
     """A stored page's main text, before any site-wide filter; empty if it is past the parser's limits."""
     try:
-        return extract_text(_html_of(stored), compiled=compiled)
+        return extract_text(_html_of(stored), job_size=job_size)
     except InputError:
         return PageText("", [])
 
