@@ -64,18 +64,26 @@ def _element_marks(traits: int, within: int, notes: Rows, first: int, end: int) 
     if is_wrapper or not traits & t.BOILERPLATE:
         return marks
 
-    is_links = plain < (1 - MOSTLY_LINKS) * (notes[end, SIZE_SUM] - notes[first, SIZE_SUM])
-    has_content = (prose > 0 and not is_links) or plain >= 2 * PARAGRAPH
-    # A section of the content may have an id made from its heading, such as "comments" or "consent".
-    is_section = traits & t.BY_ID != 0 and within & (t.MAIN | t.HEADING) == t.MAIN | t.HEADING
-    is_small = 3 * prose < other_prose and not is_section
-    if traits & (t.CHROME | t.COMMENTS) and not (is_section and has_content):
-        marks |= DROPPED
-    if not has_content and traits & (t.ASIDE | t.WIDGET | t.MENU * is_links):
-        marks |= DROPPED
-    if traits & t.ASIDE and (is_small or not within & t.MAIN):
+    size = notes[end, SIZE_SUM] - notes[first, SIZE_SUM]
+    is_links, has_links = plain < (1 - MOSTLY_LINKS) * size, plain < size
+    has_content = (
+        (prose > 0 and not is_links) or plain >= 2 * PARAGRAPH or (end - first > 1 and not has_links)
+    )
+    # A section of the content may be named after its heading, such as "Consent". A widget has controls.
+    is_named = not has_links or (traits & t.BY_ID != 0 and within & t.MAIN != 0)
+    if within & t.HEADING and has_content and is_named and not traits & (t.ASIDE | t.HIDDEN):
+        return marks
+
+    is_inside = within & t.MAIN != 0 and not has_links
+    is_hidden = traits & (t.HIDDEN | t.SHOWN) == t.HIDDEN
+    if traits & t.COMMENTS or (traits & t.CHROME and not is_inside):
+        return marks | DROPPED
+    if not has_content and (is_hidden or traits & (t.WIDGET | t.MENU * is_links | t.ASIDE * (not is_inside))):
+        return marks | DROPPED
+    is_small = 3 * prose < other_prose
+    if (is_hidden or traits & t.ASIDE) and (is_small or not within & t.MAIN):
         marks |= BESIDE
-    return marks | MINOR if traits & t.WIDGET and is_small else marks
+    return marks | MINOR if traits & (t.WIDGET | t.CHROME) and is_small else marks
 
 
 def _mark_menus(blocks: Rows, notes: Rows) -> None:
@@ -96,7 +104,7 @@ def _mark_menus(blocks: Rows, notes: Rows) -> None:
 
 def _keep_article(blocks: Rows, elements: Rows, notes: Rows) -> bool:
     """An article is the innermost element worth nearly as much as the best. Text adds; menus take away."""
-    prose = text = 0
+    prose = minor = text = 0
     for at in range(len(blocks)):
         marks, is_cell = notes[at, MARKS], blocks[at, WITHIN] & t.CELL
         plain, worth = blocks[at, SIZE] - blocks[at, LINKED], 0
@@ -104,6 +112,8 @@ def _keep_article(blocks: Rows, elements: Rows, notes: Rows) -> bool:
             prose += notes[at, PROSE]
             if not marks & BESIDE:
                 worth = blocks[at, SIZE] if is_cell else max(plain - 20, plain // 3)
+        elif not marks & DROPPED:
+            minor += notes[at, PROSE]
         text += worth
         if not marks & TEXT and (marks & (DROPPED | IN_MENU) or not is_cell):
             worth -= min(2 * blocks[at, LINKED], 100)
@@ -112,7 +122,7 @@ def _keep_article(blocks: Rows, elements: Rows, notes: Rows) -> bool:
     best = notes[-1, WORTH_SUM]
     for row in range(len(elements)):
         best = max(best, notes[elements[row, END], WORTH_SUM] - notes[elements[row, FIRST], WORTH_SUM])
-    if min(prose, best) < ARTICLE or 2 * best < text:
+    if min(prose, best) < ARTICLE or 2 * best < text or minor > prose:  # as in a gallery, with its captions
         return False
     first, end = 0, len(blocks)
     for row in range(len(elements)):
@@ -124,7 +134,7 @@ def _keep_article(blocks: Rows, elements: Rows, notes: Rows) -> bool:
         marks, within = notes[at, MARKS], blocks[at, WITHIN]
         if at < first and not within & t.HEADLINE:
             continue
-        introduces = within & t.HEADING and notes[at + 1, PROSE]
+        introduces = within & t.HEADING and notes[at + 1, MARKS] & TEXT
         if not marks & (DROPPED | IN_MENU | MINOR) and (marks & TEXT or within & t.CELL or introduces):
             notes[at, MARKS] |= KEPT
         if at < first:
@@ -133,10 +143,14 @@ def _keep_article(blocks: Rows, elements: Rows, notes: Rows) -> bool:
 
 
 def _keep_all_but_menus(blocks: Rows, notes: Rows) -> None:
-    prose = lost = 0
+    """Links are content too if they are long, or follow a heading, or each have a note such as a price."""
+    prose, lost, has_heading = 0, 0, False
     for at in range(len(blocks)):
-        marks, size = notes[at, MARKS], blocks[at, SIZE]
-        is_content = blocks[at, WITHIN] & t.MAIN != 0 or blocks[at, LINKED] >= PHRASE * blocks[at, LINKS]
+        marks, size, linked, links = notes[at, MARKS], blocks[at, SIZE], blocks[at, LINKED], blocks[at, LINKS]
+        if not marks & IN_MENU:
+            has_heading = blocks[at, WITHIN] & t.HEADING != 0 and not marks & DROPPED
+        has_note = links == 1 and size - linked > 3
+        is_content = blocks[at, WITHIN] & t.MAIN != 0 or linked >= PHRASE * links or has_heading or has_note
         if not marks & DROPPED and (is_content or not marks & IN_MENU):
             notes[at, MARKS] |= KEPT
             prose += notes[at, PROSE]

@@ -13,9 +13,11 @@ _DESCRIPTION_WORDS = 30
 THIN = 150  # characters; a page with fewer may keep its text elsewhere
 
 _NOTICE = re.compile(
-    r"\b(?:we|(?:this|our) (?:web ?)?site) (?:also )?(?:uses?|stores?) (?:\w+ ){0,2}cookies|use of cookies"
-    r"|all rights reserved|^(?:copyright (?:©|\(c\)|\d{4})|©)"
-    r"|(?:enable|turn on|requires?) javascript|javascript (?:is |must be )?(?:required|disabled|enabled)"
+    r"(?:this|our) (?:web ?)?site (?:also )?(?:uses|stores) (?:\w+ ){0,2}cookies|use of cookies"
+    r"|\bwe (?:also )?(?:use|store) (?:\w+ ){0,2}cookies.*(?:site|experience|content|traffic|privacy|policy)"
+    r"|^.{0,80}all rights reserved|^(?:copyright (?:©|\(c\)|\d{4})|©)"
+    r"|(?:enable|turn on|(?:site|page|app|show|feature) requires) javascript"
+    r"|javascript (?:is |must be )?(?:required|disabled|enabled)"
     r"|your (?:web )?browser (?:does not|doesn.t) support",
     re.I,
 )

@@ -16,6 +16,8 @@ _ABBREVIATIONS = frozenset(
     jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri
     ala ariz calif colo conn fla ga kan ky md mich minn neb nev okla tenn va vt wis wyo""".split()  # noqa: SIM905
 )
+_COMPANY_FORMS = frozenset(["Inc", "Corp", "Ltd"])
+_STATES = frozenset("Ark Del Ill La Mass Miss Mo Mont Ore Pa Wash".split())  # noqa: SIM905
 _BEFORE_NUMBERS = frozenset("no nos nr fig figs vol pp ch sec art eq op ext tel mar rs".split())  # noqa: SIM905
 _OPENERS = frozenset(
     """The A An This That These Those There It Its He She They We I You His Her Their Our My But And Yet So
@@ -59,10 +61,12 @@ def spans_between(text: str, ends: Iterable[int]) -> list[tuple[int, int]]:
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     before, after = text[max(0, stop.start() - 12) : stop.start()], stop["next"]
+    if after in _COMPANY_FORMS:  # as in "Yahoo! Inc."
+        return False
     if stop[0] == "." and (last := _LAST_WORD.search(before)) and (word := last[0]):
         if word in _TITLES or (word.isupper() and word.title() in _TITLES and len(word) > 1):
             return False
-        if word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word):
+        if word.lower() in _ABBREVIATIONS or word in _STATES or _INITIALS.fullmatch(word):
             return after in _OPENERS and not text.startswith(".", stop.end("next"))
         if word.lower() in _BEFORE_NUMBERS and after[:1].isdigit():
             return False

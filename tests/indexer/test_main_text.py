@@ -33,6 +33,7 @@ LINKS = "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Home", "About"
             ["pollen", "wax"],
         ),
         ("<span>Pollen</span><span>Wax</span><span class=tag>comb</span><img>gum", ["Pollen Wax comb gum"]),
+        ("<span>pollen</span><span>wax</span>", ["pollen wax"]),
         ("<span class=cap>T</span><span class=rest>he</span> <b>un</b><i>seen</i>", ["The unseen"]),
         ("<p>CO<sub>2</sub> rose<sup>1</sup> <ruby>蜂<rt>はち</rt></ruby>", ["CO2 rose 1 蜂"]),
         (
@@ -90,6 +91,8 @@ SUBJECT = "Termites and wasps build their nests together, and share the care of 
         '<div class="footer-design"><p>{}</p></div>',
         '<div hidden id="S:0"><p>{}</p></div>',
         '<div role="tabpanel" aria-hidden="true" style="display:none"><p>{}</p></div>',
+        '<section class="informed-consent"><h2>Nests</h2><p>{}</p></section>',
+        "<label><input type=checkbox>{}</label>",
         "<details><summary>More</summary>{}</details>",
         "<noscript><p>{}</p></noscript>",
         '<x-card><template shadowrootmode="open"><p>{}</p></template></x-card>',
@@ -101,6 +104,41 @@ def test_content_that_a_reader_gets_to_see_stays(introduction, markup):
     html = f"<nav>{LINKS}</nav><main>{introduction}{markup.format(SUBJECT)}</main>"
     blocks = extract_text(html).blocks
     assert SUBJECT in blocks and "Shop" not in blocks
+
+
+@pytest.mark.parametrize("introduction", INTRODUCTIONS, ids=["short", "long"])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<div hidden id="S:1"><h2>Smokers</h2><p>Two sizes</div>',
+        "<div hidden=until-found>Smokers</div>",
+        "<div role=tabpanel hidden>Smokers</div>",
+        '<div class="hidden md:block">Smokers</div>',
+        '<div class="overflow-hidden">Smokers</div>',
+        "<aside>Smokers</aside>",
+        "<button aria-expanded=false>Smokers</button><p>Two sizes",
+        "<dl>" + "<dt><a href=x>Smokers</a><dd>Two sizes" * 4 + "</dl>",
+        "<p>Smokers never tire of them, since we use crushed cookies in each base.",
+        "<p>Smokers is a course that requires JavaScript.",
+    ],
+)
+def test_short_content_stays_too(introduction, markup):
+    assert "Smokers" in extract_text(f"<main>{introduction}{markup}</main>").text
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<h2>Our range</h2><ul>" + "<li><a href=x>Smokers</a>" * 5,
+        "<ul>" + "<li><a href=x>Smokers</a> 12.50" * 5,
+        "<blockquote>A fine shop.<footer>Smokers Monthly</footer></blockquote>",
+        f"<p>{PROSE * 2}" + f"<figure><img><figcaption>Smokers. {SUBJECT}</figcaption></figure>" * 10,
+    ],
+    ids=["titled list", "prices", "attribution", "gallery"],
+)
+def test_a_page_that_is_no_article_keeps_its_lists_and_captions(markup):
+    text = extract_text(f"<ul>{LINKS}</ul><p>Welcome to our shop.</p>{markup}").text
+    assert "Smokers" in text and "Contact" not in text
 
 
 def test_a_streamed_article_after_a_shell_stays():

@@ -11,6 +11,7 @@ WRAPPED = (
     "marked",
     [
         "Apple Inc. said on Jan. 5 that Prof. Lee, the world No. 1, climbed Mt. Fuji.| It was cold.",
+        "Yahoo! Inc. hired Mass. Gov. Baker.| He fell ill.| Staff left.",
         "Gen. Myers met U.S. Navy staff.| They left!| Why?| Nobody knows.",
         "He moved to the U.S.| The rest stayed with Acme Corp.| But J. A. Smith left at 5 p.m. on Friday.",
         "She said no.| Twelve people heard it.| so did we",

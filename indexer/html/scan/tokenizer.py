@@ -174,7 +174,7 @@ def _name_traits(html: bytes, start: int, end: int, words: Table) -> int:
             elif said & t.BOILERPLATE and not meaning:
                 said = said & t.STATE | t.MENU
             elif not said:
-                traits |= meaning & t.BLOCK
+                traits |= meaning & (t.BLOCK | t.SHOWN)
             word, pair = 0, word
         if is_letter(byte):
             word, pair = hashed(word, byte | 32), hashed(pair, byte | 32)

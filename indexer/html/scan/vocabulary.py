@@ -42,12 +42,13 @@ _TAGS = _traits(
     (t.ENDS_NAMESAKE, "button dd dt li optgroup option p rp rt tbody td tfoot th thead tr"),
     (t.LIST, "dl menu ol table ul"),
     (t.UNSEEN, "annotation datalist desc metadata rp rt"),
-    (t.CONTROL, "button label option"),
+    (t.CONTROL, "button option"),
     (t.HEADING, "h1 h2 h3 h4 h5 h6 summary dt"),
     (t.COLUMN_HEAD, "th"),
     (t.HEADLINE, "h1"),
     (t.ANCHOR, "a"),
-    (t.MAIN, "main"),
+    (t.MAIN, "article blockquote main"),
+    (t.STYLED, "span"),
     (t.META, "meta"),
     (t.SCRIPT, "script"),
     (t.TITLE, "title"),
@@ -69,7 +70,13 @@ _ATTRIBUTES = _traits(
     (t.CONTENT * t.EXTRA, "content"),
     (t.KEYWORD * t.EXTRA, "aria-hidden name property role"),
     (t.FLAG * t.EXTRA | t.CONTROL, "href"),
-    (t.FLAG * t.EXTRA | t.ASIDE, "hidden"),
+    (t.FLAG * t.EXTRA | t.HEADING, "aria-expanded"),  # the button that opens an answer
+    (t.KEYWORD * t.EXTRA, "hidden"),
+    (
+        t.HIDDEN,
+        "hidden= hidden=hidden hidden=true aria-hidden=true style=display:none style=visibility:hidden",
+    ),
+    (t.SHOWN, "role=tabpanel"),
     (
         t.DESCRIPTION,
         "name=description name=twitter:description property=og:description name=og:description",
@@ -78,13 +85,15 @@ _ATTRIBUTES = _traits(
     (t.APART, "style=display:inline-block style=display:table-cell style=float:right"),
     (t.MAIN, "role=main"),
     (t.MENU, "role=banner role=menu role=menubar role=navigation role=toolbar"),
-    (t.ASIDE, "aria-hidden=true role=complementary style=display:none style=visibility:hidden"),
+    (t.ASIDE, "role=complementary"),
     (t.CHROME, "role=alertdialog role=contentinfo role=dialog"),
 )
 
 # The words of class names and ids. Two words in a row are listed as one: "mostread" is also "most-read".
 _WORDS = _traits(
-    (t.ASIDE, "hidden rail sidebar"),
+    (t.ASIDE, "rail sidebar"),
+    (t.HIDDEN, "hidden"),
+    (t.SHOWN, "sm md lg xl"),
     (t.COMMENTS, "comment comments commentlist disqus"),
     (
         t.CHROME,
@@ -111,7 +120,7 @@ _WORDS = _traits(
         desktop form heading holder icon icons image info inner item items label left link links list main
         media mobile module news outer overlay panel post posts primary respond right row sdk secondary
         section slot stories story text thread full excerpt description title tools top unit widget widgets
-        wrap wrapper""",
+        wrap wrapper cardfooter overflowhidden""",
     ),
     (t.LAYOUT | t.BLOCK, "block"),
     (t.STATE, "category closed enabled has is no not open tag with without"),
