@@ -2,7 +2,6 @@
 
 import os
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -16,7 +15,8 @@ from crawler import InputError, StorageError, current_build, resolve_topic
 
 from ..builtin import locate_kb
 from ..text.analyzer import Analyzer
-from ..weighting import log_frequency, ltc
+from ..weighting import ltc
+from .explanation import word_shares
 from .files import BuildFiles, current_index
 from .matching import Matcher
 from .packing import unpack_latent, unpack_postings
@@ -163,32 +163,8 @@ class Index:
 
     def explain_each(self, text: str, concepts: Sequence[int | str]) -> list[list[tuple[str, float]]]:
         """`explain` for several concepts at once."""
-        numbers = np.array([*map(self._number, concepts)], np.int32)
-        uses = Counter(sorted(self.analyzer.words(text)))
-        by_use = [word for word, _ in uses.most_common()]
-        shown: dict[int, str] = {}  # each term's commonest word in this text
-        counts: Counter[int] = Counter()
-        for word, term in zip(by_use, self.term_ids(self.analyzer.stem(by_use)).tolist(), strict=True):
-            if term >= 0:
-                shown.setdefault(term, word)
-                counts[term] += uses[word]
-        terms = np.array(sorted(counts), np.int32)
-        tf = np.array([counts[term] for term in terms.tolist()], np.float32)
-        parts = self._weights(terms, numbers).T * (log_frequency(tf) * self.idf[terms])
-        shares = parts / parts.sum(axis=1, keepdims=True).clip(1e-30)
-        orders = (_descending(row)[: np.count_nonzero(row)] for row in shares)
-        return [
-            [*zip(map(shown.__getitem__, terms[order].tolist()), row[order].tolist(), strict=True)]
-            for row, order in zip(shares, orders, strict=True)
-        ]
-
-    def _weights(self, terms: NDArray[np.int32], concepts: NDArray[np.int32]) -> NDArray[np.float32]:
-        """postings[terms][:, concepts], by binary search; SciPy would read those rows whole."""
-        holders, (starts, ends) = self.postings.indices, self.postings.indptr[[terms, terms + 1]]
-        spans = zip(starts.tolist(), ends.tolist(), strict=True)
-        found = np.array([holders[start : end - 1].searchsorted(concepts) for start, end in spans], np.int64)
-        places = found.reshape(len(terms), len(concepts)) + starts[:, None]
-        return np.where(holders[places] == concepts, self.postings.data[places], 0)
+        numbers = np.array([[*map(self._number, concepts)]], np.int32)
+        return [[*shares.items()] for shares in word_shares(self, [text], numbers)]
 
     def attributes(self, concept: int | str) -> dict[str, float]:
         """A concept's vector, by readable word, heaviest first."""
@@ -198,7 +174,7 @@ class Index:
 
     def readable(self, terms: NDArray[np.integer], weights: NDArray[np.floating]) -> dict[str, float]:
         """Some terms' weights by readable word, heaviest first."""
-        order = _descending(weights)
+        order = np.argsort(-weights, kind="stable")
         words = map(self.words.__getitem__, terms[order].tolist())
         return dict(zip(words, weights[order].tolist(), strict=True))
 
@@ -259,7 +235,3 @@ class Index:
 def _position(ordered: Sequence[str], item: str) -> int:
     position = bisect_left(ordered, item)
     return position if position < len(ordered) and ordered[position] == item else -1
-
-
-def _descending(values: NDArray[np.floating]) -> NDArray[np.intp]:
-    return np.argsort(-values, kind="stable")
