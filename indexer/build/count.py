@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from .documents import Documents
 from .parts import NAME, SITE, Keys, Part, content_hashes, locate, read_parts
 from .reading import Counted, process_parts
 
-T = TypeVar("T")
-R = TypeVar("R")
 Task = Callable[[list[Part]], Counted]
 
 MAX_THREADS = 4  # more would only wait for the driver
@@ -55,7 +52,7 @@ class _Threads(Executor):
     def workers(self) -> list[str]:
         return self._names
 
-    def run(self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
+    def run[T, R](self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
         return task(argument)
 
 

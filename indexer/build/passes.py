@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import pairwise
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ from .cache import CountCache
 from .documents import Documents
 from .parts import NAME, locate
 
-R = TypeVar("R")
 
 ENTRIES_A_READ = 500_000
 SHORT_TOPICS_ENTRIES = 1_000_000  # about one for each distinct word of each document
@@ -34,7 +33,7 @@ class Passes:
         sizes = np.bincount(branch_of[self._parts["concept"]], self._records["size"], tops.sum())
         self._lane_of = _balanced(sizes, threads)[branch_of]
 
-    def run(self, label: str, work: Callable[[list[int], Iterator[Chunk]], R]) -> list[R]:
+    def run[R](self, label: str, work: Callable[[list[int], Iterator[Chunk]], R]) -> list[R]:
         """The result of `work` for each thread's concepts, depth first, and the counts of their parts."""
         bar = tqdm(desc=label, total=len(self._parts), unit=" parts", disable=None, leave=False)
         lanes, stop = range(self._lane_of.max() + 1), Event()

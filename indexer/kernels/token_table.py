@@ -4,7 +4,7 @@ The loops avoid branches that depend on the text, since a mispredicted one costs
 Indexes are unsigned, which spares numba its test for negative ones.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from .intrinsics import AHEAD, prefetch
 from .jit import kernel
 
-T = TypeVar("T", bound=np.generic)
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.int32]
 

@@ -1,5 +1,6 @@
 import json
 import pickle
+import random
 import shutil
 import subprocess
 import sys
@@ -73,6 +74,22 @@ def test_an_explanation_shares_the_cosine_among_the_texts_own_words(index):
     part = index.vectorize([text])[0, index.term_ids(["oven"])[0]] * index.attributes(0)["oven"]
     assert first == pytest.approx(part / index.match([text])[0, 0])
     assert index.explain("", 0) == index.explain("golfers", 0) == []
+
+
+def test_a_batch_is_explained_as_each_text_and_concept_would_be_by_hand(index):
+    chance, words = random.Random(0), [*index.words, "ovens", "salted", "the", "zzz"]
+    texts = [" ".join(chance.choices(words, k=chance.randrange(9))) for _ in range(60)]
+    records = find_concepts(index, enumerate(texts), k=3, explain=True)
+    for text, record in zip(texts, records, strict=True):
+        query = index.vectorize([text]).toarray()[0]
+        for found in record["concepts"]:
+            parts = query * index.postings.toarray()[:, index.concepts.index(found["concept"])]
+            terms = index.term_ids(index.analyzer.stem([*found["words"]]))
+            assert set(found["words"]) <= set(text.split()) and sorted(terms) == [*np.flatnonzero(parts)]
+            shares = [*found["words"].values()]
+            assert (
+                shares == sorted(shares, reverse=True) == pytest.approx(parts[terms] / parts.sum(), abs=1e-4)
+            )
 
 
 def test_attributes_are_as_exported_and_heaviest_first(kb, index):
