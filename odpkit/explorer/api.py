@@ -11,7 +11,7 @@ from .annotation import annotate
 from .service import Service
 
 MAX_BATCH = 1000
-MAX_K = 100
+MAX_K = MAX_DEPTH = 100
 PAGE, MAX_PAGE = 50, 100_000
 
 
@@ -43,11 +43,16 @@ class Arguments:
     def flag(self, name: str) -> bool:
         return bool(self._checked(name, False, lambda value: isinstance(value, bool), "true or false"))
 
-    def share(self, name: str) -> float:
-        def is_valid(value: Any) -> bool:
-            return type(value) in (int, float) and 0 <= value <= 1
+    def optional_integer(self, name: str, most: int) -> int | None:
+        return None if self._fields.get(name) is None else self.integer(name, 1, 1, most)
 
-        return float(self._checked(name, 0, is_valid, "a number from 0 to 1"))
+    @property
+    def min_score(self) -> float | None:
+        def is_valid(value: Any) -> bool:
+            return value is None or (type(value) in (int, float) and 0 <= value <= 1)
+
+        value = self._checked("min_score", None, is_valid, "a number from 0 to 1")
+        return None if value is None else float(value)
 
     @property
     def k(self) -> int:
@@ -91,9 +96,21 @@ def _relate(service: Service, given: Arguments) -> dict[str, Any]:
 
 
 def _predict(service: Service, given: Arguments) -> dict[str, Any]:
-    model = service.model
-    found = model.classify(given.texts("texts"), given.share("min_score"), given.flag("explain"))
-    return {"results": list(found)}
+    model, k = service.model, given.optional_integer("k", MAX_K)
+    found = [*model.classify(given.texts("texts"), given.min_score, given.flag("explain"), k)]
+    reasons = (reason for each in found for listed in (each.reasons or {}).values() for reason in listed)
+    concepts = {each.name for each in reasons if each.kind == "concept"}
+    return {"results": found, "model_id": model.id, "browsable": service.browsable(concepts)}
+
+
+def _categorize(service: Service, given: Arguments) -> dict[str, Any]:
+    """A URL is read as text. The server fetches nothing for its visitors."""
+    texts, k, explain = given.texts("texts"), given.integer("k", 1, 1, MAX_K), given.flag("explain")
+    depth, min_score = given.optional_integer("depth", MAX_DEPTH), given.min_score
+    categorizer = service.knowledge.categorizer()
+    found = categorizer.rank(texts, k=k, depth=depth, min_score=min_score, explain=explain)
+    results = [{"id": str(number), "categories": each} for number, each in enumerate(found, 1)]
+    return {"results": results, "build_id": categorizer.index.build_id}
 
 
 def _listings(service: Service, given: Arguments) -> dict[str, Any]:
@@ -114,4 +131,5 @@ POST_CALLS: dict[str, Call] = {
     "annotate": _annotate,
     "relate": _relate,
     "predict": _predict,
+    "categorize": _categorize,
 }

@@ -25,6 +25,10 @@ class ConceptTree:
         self.index = index
         self._children = np.bincount(index.parents + 1, minlength=len(index.parents) + 1)[1:]
 
+    def __contains__(self, concept: str) -> bool:
+        number = bisect_left(self.index.concepts, concept)
+        return self.index.concepts[number : number + 1] == [concept]
+
     def describe(self, typed: str, page: slice) -> dict[str, Any]:
         """A concept's ancestors, top attributes and a page of its children; for "", the top branches."""
         index, number = self.index, self._number(typed)
@@ -87,14 +91,11 @@ class ConceptTree:
         index = self.index
         if (holder := index.concept_of(typed)) and typed in index.topics_of(holder):
             typed = holder
-        number = bisect_left(index.concepts, typed)
-        if index.concepts[number : number + 1] == [typed]:
-            return number
-        return (
-            ROOT
-            if typed in ("", "Top")
-            else bisect_left(index.concepts, resolve_topic(typed, index.concepts))
-        )
+        if typed not in self:
+            if typed in ("", "Top"):
+                return ROOT
+            typed = resolve_topic(typed, index.concepts)
+        return bisect_left(index.concepts, typed)
 
     def _entry(self, number: int) -> dict[str, Any]:
         return {**self.index.record_of(self.index.concepts[number]), "children": int(self._children[number])}

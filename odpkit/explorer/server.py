@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import webbrowser
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import PurePath
@@ -47,8 +48,11 @@ def serve(kb: str | os.PathLike[str] | None = None, **options: Any) -> None:
 def make_app(kb: str | os.PathLike[str] | None, settings: ServeSettings) -> web.Application:
     service = Service(kb, settings.model)
     app = web.Application(client_max_size=MAX_BODY, middlewares=[_errors_as_json, _guard(settings.host)])
-    app.add_routes(web.get(f"/api/{name}", _handler(call, service)) for name, call in GET_CALLS.items())
-    app.add_routes(web.post(f"/api/{name}", _handler(call, service)) for name, call in POST_CALLS.items())
+    queues = {"categorize": ThreadPoolExecutor(1)}  # so that calls that wait for learning hold up no others
+    for route, calls in ((web.get, GET_CALLS), (web.post, POST_CALLS)):
+        app.add_routes(
+            route(f"/api/{name}", _handler(call, service, queues.get(name))) for name, call in calls.items()
+        )
     for file in (files(__package__) / "page").iterdir():
         if content_type := _TYPES.get(PurePath(file.name).suffix):
             path = "/" + file.name.removeprefix("index.html")
@@ -57,7 +61,7 @@ def make_app(kb: str | os.PathLike[str] | None, settings: ServeSettings) -> web.
 
 
 async def _run(app: web.Application, settings: ServeSettings) -> None:
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1, handler_cancellation=True)
     await runner.setup()
     try:
         try:
@@ -76,10 +80,11 @@ async def _run(app: web.Application, settings: ServeSettings) -> None:
         await runner.cleanup()
 
 
-def _handler(call: Call, service: Service) -> Handler:
+def _handler(call: Call, service: Service, executor: Executor | None) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         fields = await _body(request) if request.method == "POST" else request.query
-        return _json(await asyncio.to_thread(call, service, Arguments(fields)))
+        loop = asyncio.get_running_loop()
+        return _json(await loop.run_in_executor(executor, call, service, Arguments(fields)))
 
     return handle
 

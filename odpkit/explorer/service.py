@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 import classify
-from crawler import BUILTIN, InputError, Store, current_build, has_odp_source
+from crawler import BUILTIN, InputError, StorageError, Store, current_build, has_odp_source
 from indexer import Index, index_status, locate_kb
 
 from ..datasets import CURLIE_CREDIT
@@ -23,6 +23,7 @@ class ServedKnowledge:
         self._place = locate_kb(kb).absolute()
         self._name = BUILTIN if kb == BUILTIN else self._place.resolve().name
         self._tree: ConceptTree | None = None
+        self._categorizer: classify.Categorizer | None = None
         self._lock = Lock()
         with self.store() as store:
             if not store or current_build(self._place / "index"):
@@ -34,6 +35,13 @@ class ServedKnowledge:
             if self._tree is None or not self._tree.index.is_current():
                 self._tree = ConceptTree(Index.open(self._place))
             return self._tree
+
+    def categorizer(self) -> classify.Categorizer:
+        """That of the newest index. Its first use learns the topics, which is slow for a large directory."""
+        index = self.tree().index
+        if self._categorizer is None or self._categorizer.index is not index:
+            self._categorizer = classify.Categorizer(index)
+        return self._categorizer
 
     @contextmanager
     def store(self) -> Iterator[Store | None]:
@@ -59,10 +67,6 @@ class ServedModel:
         self._build = current_build(self._folder)
         self._model = classify.Model.load(folder)
         self._lock = Lock()
-
-    @property
-    def build_name(self) -> str | None:
-        return self._build and self._build.name
 
     def newest(self) -> classify.Model:
         with self._lock:
@@ -94,7 +98,14 @@ class Service:
             raise InputError("This server has no model; start it with --model MODEL.")
         return self._model.newest()
 
+    def browsable(self, concepts: set[str]) -> list[str]:
+        """Those of a model's concepts that are served. It may have learned from another knowledge base."""
+        with suppress(StorageError):  # there is no index yet
+            if concepts and self._knowledge:
+                return sorted(filter(self._knowledge.tree().__contains__, concepts))
+        return []
+
     def status(self) -> dict[str, Any]:
         model = self._model.newest() if self._model else None
         status = self._knowledge.status() if self._knowledge else {"name": None, "index": None}
-        return status | {"labels": model and model.labels, "model_id": self._model and self._model.build_name}
+        return status | {"labels": model and model.labels, "model_id": model and model.id}

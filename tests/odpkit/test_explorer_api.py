@@ -1,8 +1,13 @@
 import json
+import select
+import socket
+from dataclasses import replace
 from http.client import HTTPConnection
+from urllib.request import urlopen
 
 import pytest
 
+from classify import Model, categorize
 from crawler import import_catalog
 from indexer import build_index
 
@@ -30,6 +35,33 @@ def test_batches_give_one_result_for_each_input(call):
     assert near["score"] > far["score"]
     predictions = call("predict", {"texts": ["a loan", "a canoe"]})["results"]
     assert [each["labels"] for each in predictions] == [["Finance"], ["Rivers"]]
+
+
+def test_predictions_give_the_top_k_and_the_models_id(call, explorer):
+    answer = call("predict", {"texts": ["a loan for a canoe"], "k": 2})
+    assert sorted(answer["results"][0]["labels"]) == ["Finance", "Rivers"]
+    assert answer["model_id"] == call("status")["model_id"] == Model.load(explorer.model).id
+
+
+def test_a_models_own_cut_is_the_default(explorer, serve, tmp_path):
+    replace(Model.load(explorer.model), min_score=1.0).save(tmp_path / "model")
+    url = serve(model=tmp_path / "model").url
+    cut, uncut = (
+        json.load(urlopen(f"{url}/api/predict", json.dumps({"texts": ["a loan"], **more}).encode()))
+        for more in ({}, {"min_score": 0})
+    )
+    assert (cut["results"][0]["abstained"], uncut["results"][0]["labels"]) == ("unsure", ["Finance"])
+
+
+def test_categories_are_those_of_categorize_and_no_url_is_fetched(call, explorer):
+    texts, options = ["copper ore", "xqzvt"], {"k": 2, "depth": 1, "min_score": 0.1, "explain": True}
+    found = call("categorize", {"texts": texts, **options})["results"]
+    assert found == categorize(texts, explorer.kb, **options)
+    assert found[0]["categories"][0]["topic"] == "Top/Business"
+    with socket.create_server(("127.0.0.1", 0)) as site:
+        url = f"http://127.0.0.1:{site.getsockname()[1]}/"
+        (answer,) = call("categorize", {"texts": [url], "allow_private": True})["results"]
+        assert "outcome" not in answer and not select.select([site], [], [], 0)[0]
 
 
 def test_marks_lie_on_the_words_of_each_sentence(call):
@@ -60,6 +92,8 @@ def test_browsing(call):
         ("concepts", {"texts": [""] * 1001}, 400, "at most 1,000"),
         ("concepts", {"texts": [], "k": 0}, 400, '"k"'),
         ("concepts", {"texts": [], "under": ["Nowhere"]}, 400, "Nowhere"),
+        ("categorize", {"texts": [], "depth": 0}, 400, '"depth"'),
+        ("predict", {"texts": [], "min_score": "high"}, 400, '"min_score"'),
         ("relate", {"pairs": [["one"]]}, 400, "pairs"),
         ("annotate", {"text": "x" * 1_100_000}, 413, "1,048,576 bytes"),
         ("tree?concept=Nowhere", None, 400, "Nowhere"),
@@ -86,6 +120,8 @@ def test_a_rebuilt_index_is_picked_up(call, explorer, tmp_path):
     assert (
         call("concepts", {"texts": ["telescope"]})["results"][0]["concepts"][0]["concept"] == "Top/Nature/Sky"
     )
+    (found,) = call("categorize", {"texts": ["telescope comet"], "min_score": 0})["results"]
+    assert found["categories"][0]["topic"] == "Top/Nature/Sky"
 
 
 def test_a_port_in_use_is_named(odpkit, explorer):

@@ -98,4 +98,5 @@ def test_a_model_alone_is_served_and_trained_again(visit, serve, topical_index, 
     renamed = [Document(each.text, labels=[each.labels[0].upper()]) for each in documents]
     Model.train(Corpus("second", renamed), topical_index).save(tmp_path / "model")
     expect(tab.locator("#labels b")).to_have_text("MINING")
+    expect(tab.locator("#summary")).to_contain_text(Model.load(tmp_path / "model").id[:8])
     expect(tab.locator("#error")).to_be_hidden()

@@ -33,7 +33,23 @@ def test_reading_shows_marks_concepts_labels_and_category(page, explorer):
     expect(page.locator("#sentences")).to_contain_text(explorer.markup)
     expect(page.locator("#concepts b")).to_contain_text(["Rivers", "Mining"])
     expect(page.locator("#labels b")).to_have_text("Mining")
+    page.fill("#text", "They mine copper ore and nickel.")
+    expect(page.locator("#category li")).to_have_text(
+        [re.compile(r"^Business\d+%"), re.compile(r"^Mining\d+%")]
+    )
     expect(page.locator("#labels .reasons").first).to_contain_text("Because of the words")
+    expect(page.locator("#labels a", has_text="Mining")).to_have_attribute("href", re.compile("Mining$"))
+    page.click("#category >> text=Mining")
+    expect(page.locator("h1")).to_have_text("Mining")
+
+
+def test_with_no_argument_it_opens_on_the_built_in_directory(visit, serve):
+    page = visit(serve().url)
+    expect(page.locator("#summary b")).to_have_text("builtin")
+    page.fill("#text", "The striker scored twice, and the goalkeeper saved a penalty.")
+    expect(page.locator("#category a").first).to_have_text("Sports", timeout=90_000)
+    page.fill("#text", "http://127.0.0.1:1/")
+    expect(page.locator("#category")).to_contain_text("fetches no site")
 
 
 def test_texts_survive_a_reload_and_a_link_carries_short_ones(page, visit):
@@ -90,6 +106,8 @@ def test_an_unknown_text_is_called_so(page):
         expect(page.locator("#labels b")).to_have_text("Mining")
         page.fill("#text", text)
         expect(page.locator("#reading")).to_contain_text("Nothing is known")
+        expect(page.locator("#labels")).to_contain_text("No label")
+        expect(page.locator("#category")).to_contain_text("None")
     page.click("#to-relate")
     page.fill("#first", "copper")
     page.fill("#second", "xqzvt blorfk")

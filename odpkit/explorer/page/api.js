@@ -1,10 +1,9 @@
 // Calls to the JSON API. An error is `final` if the server refused the request, so that asking again is useless.
 
-const PATIENCE = 120_000; // milliseconds
+const PATIENCE = 30_000; // milliseconds, for a call that its caller will not abort
 
-async function call(address, options, signal) {
-  const signals = [AbortSignal.timeout(PATIENCE), signal].filter(Boolean);
-  const response = await fetch(address, { ...options, signal: AbortSignal.any(signals) }).catch(() => {
+async function call(address, options, signal = AbortSignal.timeout(PATIENCE)) {
+  const response = await fetch(address, { ...options, signal }).catch(() => {
     throw new Error("The server does not answer. Is “odpkit serve” still running?");
   });
   const answer = await response.json().catch(() => ({ error: "The server failed; its terminal says why." }));

@@ -8,10 +8,11 @@ const errors = new Map();
 
 // `load(question, signal)` fetches an answer, and `draw(answer, question)` gives the elements that show it.
 // `drawn(isNew)` runs once those are on the page, and is told whether they answer a new question.
+// `working` is what stands in their place while an answer is slow to come.
 //
 // The result is a function `ask(question, version)`. A null question empties the panel. When only the version
 // changes, as it does during a crawl, the answer stays until the fresh one comes.
-export function panel(id, { load, draw, drawn }) {
+export function panel(id, { load, draw, drawn, working = "Working…" }) {
   const element = $(id);
   let wanted = {}, request, shown, timer, failed;
 
@@ -42,7 +43,7 @@ export function panel(id, { load, draw, drawn }) {
       request = shown = failed = null;
       if (question === null) return finish(null);
       element.ariaBusy = "true";
-      timer ??= setTimeout(() => fill(element, h("p.working", { role: "status" }, "Working…")), SLOW);
+      timer ??= setTimeout(() => fill(element, h("p.working", { role: "status" }, working)), SLOW);
       report(element, null);
       refresh(question);
     } else if (question !== null && !request && (failed || wanted.version !== before.version)) refresh(question);
