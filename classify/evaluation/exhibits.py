@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from .results import Evaluation, Result
 
@@ -18,10 +19,13 @@ MARK_NOTE = f"{MARK} differs from the baseline at p < 0.05."
 
 @dataclass(frozen=True)
 class Table:
+    """`rivals` tells whether its "rows" or its "columns" compete, so that a report can show the best."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    rivals: Literal["rows", "columns"] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Plot:
             each if isinstance(each, Sequence) else [each] * len(self.points) for each in self.series.values()
         ]
         rows = [[point, *(f"{each[at]:.3f}" for each in columns)] for at, point in enumerate(self.points)]
-        return Table(f"{self.title}: {self.y_label}", [self.x_label, *self.series], rows)
+        return Table(f"{self.title}: {self.y_label}", [self.x_label, *self.series], rows, rivals="columns")
 
 
 Exhibit = Table | Plot
@@ -69,7 +73,7 @@ def results_table(evaluation: Evaluation) -> Table:
     if untested := len(evaluation.untested_labels):
         notes.append(f"Labels with no test document, left out of the macro averages: {untested}.")
     title = f"{evaluation.corpus}: {evaluation.description}"
-    return Table(title, ["features", "classifier", *map(MEASURES.__getitem__, measures)], rows, notes)
+    return Table(title, ["features", "classifier", *map(MEASURES.__getitem__, measures)], rows, notes, "rows")
 
 
 def _verdict(result: Result) -> str:

@@ -26,7 +26,7 @@ class Gains:
             for measure in self.measures:
                 cells = {each.name: self._cell(each, measure, evaluation) for each in evaluation.results}
                 rows.append([evaluation.corpus, MEASURES[measure], *(cells.get(name, "") for name in names)])
-        return [Table(run.title, ["corpus", "measure", *names], rows, [MARK_NOTE])]
+        return [Table(run.title, ["corpus", "measure", *names], rows, [MARK_NOTE], "columns")]
 
     def _cell(self, result: Result, measure: str, evaluation: Evaluation) -> str:
         value = result.measures[measure]
@@ -52,7 +52,7 @@ class ByLabel:
         ]
         rows.append([MEASURES[micro], *(figure(each, micro, evaluation.splits) for each in results)])
         title = f"{measure.upper()} on {evaluation.corpus}: {evaluation.description}"
-        return Table(title, ["label", *(each.name for each in results)], rows, [MARK_NOTE])
+        return Table(title, ["label", *(each.name for each in results)], rows, [MARK_NOTE], "columns")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import orjson
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CONTROL_IN_JSON = re.compile(rb"\xc2[\x80-\x9f]")  # JSON itself escapes only those below the space
-_FORMULA = re.compile(r'[\s"]*(?![+-]\d[\d.,]*%?$)[=+@-].')  # a signed number is not one
+_FORMULA = re.compile(r'[\s"]*(?![+-]\d[\d.,]*%?$|[- ]+$)[=+@-].')  # not a signed number or a table's rule
 
 
 def printable(text: object) -> str:

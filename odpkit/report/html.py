@@ -1,14 +1,15 @@
 """Fills the report's template. Whatever came from a corpus is escaped, and the page runs no script."""
 
 import logging
-from importlib import import_module
 from os import PathLike
-from types import ModuleType
 
 import jinja2
 
 from classify import MEASURES, Evaluation, Findings, Plot, results_table
 from crawler import check_output, marked_with, output_file
+
+from . import charts, tables
+from .verdict import Verdict, opening
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +27,7 @@ def check_report_path(path: str | PathLike[str]) -> None:
 def write_report(subject: Evaluation | Findings, path: str | PathLike[str], *, command: str = "") -> None:
     """Write one HTML file that loads nothing else. `command` is shown as the way to reproduce it."""
     if isinstance(subject, Evaluation):
-        title = f"{', '.join(each.name for each in subject.results)} on {subject.corpus}"
-        subject = Findings("evaluate", title, [], [subject], [], subject.versions)
+        subject = Findings("evaluate", subject.corpus, [], [subject], [], subject.versions)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -36,17 +36,11 @@ def write_report(subject: Evaluation | Findings, path: str | PathLike[str], *, c
         lstrip_blocks=True,
     )
     environment.tests["plot"] = lambda exhibit: isinstance(exhibit, Plot)
-    page = environment.get_template("report.html").render(
-        findings=subject, command=command, plots=_plots(), results_table=results_table, measures=MEASURES
+    environment.globals.update(
+        charts=charts, tables=tables, verdict_of=Verdict.of, results_table=results_table, measures=MEASURES
     )
+    template = environment.get_template("report.html")
+    page = template.render(findings=subject, opening=opening(subject.evaluations), command=command)
     with output_file(path, _is_report) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
     log.info("Wrote %s.", path)
-
-
-def _plots() -> ModuleType | None:
-    try:
-        return import_module(".plots", __package__)
-    except ImportError:
-        log.warning("The report has no plots; for them, pip install 'odpkit[plot]'.")
-        return None
