@@ -5,11 +5,11 @@
 A line holds a `text`, or a site's `pages` of HTML, which resiliparse reads first.
 """
 
-import json
 import sys
 from pathlib import Path
 
 import bm25s
+import orjson
 import Stemmer
 
 
@@ -26,8 +26,8 @@ def text_of(record):
 
 
 def main(source, folder):
-    with Path(source).open(encoding="utf-8") as lines:
-        texts = [text_of(json.loads(line)) for line in lines]
+    with Path(source).open("rb") as lines:
+        texts = [text_of(orjson.loads(line)) for line in lines]
     tokens = bm25s.tokenize(texts, stopwords="en", stemmer=Stemmer.Stemmer("porter"), show_progress=False)
     retriever = bm25s.BM25()
     retriever.index(tokens, show_progress=False)

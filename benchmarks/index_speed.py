@@ -1,21 +1,18 @@
-"""The whole `index` command beside bm25s: `python -m benchmarks.index_speed [text] [html] [scale]`."""
+"""The whole `index` command beside bm25s: `python -m benchmarks.index_speed [text] [scale]`."""
 
-import random
 import shutil
 import sys
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crawler import Store, import_catalog
+from crawler import import_catalog
 from indexer import index_status
 
 from . import generated_catalog
 from .harness import Run, measure, odpkit, records, report, write_lines
-from .loopback import MANUALS
 
 HEADERS = "Indexer", "Seconds", "MB/s", "CPU seconds", "Peak MB", "Lead", "Lead for each CPU second"
-HTML_SITES = 2000
 
 
 def bm25s(table: Path) -> Run:
@@ -60,29 +57,6 @@ def text(folder: Path) -> None:
     print(f"With nothing changed: {odpkit('index', folder / 'text').seconds:.2f} s.\n")
 
 
-def html(folder: Path) -> None:
-    """Sites of ten real pages each, drawn at random."""
-    pools = {
-        "Two manuals": [
-            page.read_text() for manual in MANUALS.values() for page in sorted(manual.rglob("*.html"))
-        ],
-        "News and home pages": [
-            each["html"] for each in (*records("web/articles"), *records("web/odp-html*"))
-        ],
-    }
-    for number, (name, pool) in enumerate(pools.items()):
-        chance, kb = random.Random(0), folder / f"html{number}"
-        sites = [chance.sample(pool, 10) for _ in range(HTML_SITES)]
-        listings = ({"topic": f"T{n % 20}/T{n % 500}", "url": f"http://{n}.test/"} for n in range(len(sites)))
-        import_catalog(kb, write_lines(folder / "sites.jsonl", listings))
-        with Store(kb) as store, store.transaction() as db:
-            for site, pages in enumerate(sites, 1):
-                generated_catalog.save_pages(db, site, [page.encode() for page in pages])
-        table = write_lines(folder / "pages.jsonl", ({"pages": pages} for pages in sites))
-        size = sum(len(page) for pages in sites for page in pages)
-        compare(f"{name} (target: 3x)", size, kb, "resiliparse, bm25s", bm25s(table))
-
-
 def scale(folder: Path) -> None:
     """Up to a tenth of the Open Directory, against bm25s's rate on the reference text."""
     table, theirs = reference(folder)
@@ -115,6 +89,6 @@ def scale(folder: Path) -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         odpkit("demo", scratch)  # compiles the loops, if this is odpkit's first run
-        for part in (text, html, scale):
+        for part in (text, scale):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(Path(scratch))

@@ -43,6 +43,9 @@ def test_a_released_format_opens_whole_and_can_be_built_on(archive, tmp_path):
     expected = json.loads((tmp_path / "expected.json").read_text())
     assert stored(tmp_path / "kb") == expected["stored"]
     assert scores(tmp_path) == pytest.approx(expected["scores"], abs=1e-4)
+    indexer.build_index(tmp_path / "kb", workers=1)
+    assert indexer.Index.open(tmp_path / "kb").analyzer == indexer.Analyzer()
+    assert scores(tmp_path)[-3:] == pytest.approx(expected["scores"][-3:], abs=1e-4)  # the model's
     assert indexer.build_index(tmp_path / "kb", attributes=20, workers=1).concepts == 25
 
 

@@ -36,13 +36,14 @@ class PageText:
         return "\n".join(self.blocks)
 
 
-def extract_text(html: str | bytes, *, job_size: float = inf) -> PageText:
+def extract_text(html: str | bytes, *, job_size: float | None = None) -> PageText:
     """A page without its menus, banners and footers. Bytes are UTF-8. InputError if it is past a limit.
 
-    `job_size` is the bytes of all the pages that will be read. A small job is spared the loading of numba.
+    `job_size` is the bytes of all the pages that will be read, by default of 500 like this one. A small job
+    is spared the loading of numba.
     """
     data = utf8(html) if isinstance(html, str) else html
-    return main_text(data, outline_of(data, job_size))
+    return main_text(data, outline_of(data, 500 * len(data) if job_size is None else job_size))
 
 
 def visible_text(html: str | bytes) -> PageText:

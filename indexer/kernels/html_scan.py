@@ -1,4 +1,4 @@
-"""Compiles `html.scan`, which then reads a page several times faster than a walk over lexbor's tree."""
+"""Compiles `html.scan`. It then finds a page's main text 1.6 times as fast as lexbor gives all its text."""
 
 from inspect import getfile, getmembers, isfunction
 from pathlib import Path
@@ -44,7 +44,7 @@ for _module in _MODULES:
 
 # numba's cache notices a change only in a function's own file, so its name there tells of the others.
 _sources = xxh32_hexdigest(b"".join(Path(getfile(each)).read_bytes() for each in (traits, *_MODULES)))
-_steps = tokenizer.tokenize, layout.lay_out, boilerplate.mark_content
-for _function in _steps:
-    _function.__qualname__ += f"_{_sources}"
-STEPS = [*map(kernel(_nrt=False), _steps)]
+_steps: list[Any] = [tokenizer.tokenize, layout.lay_out, boilerplate.mark_content]
+for _step in _steps:
+    _step.__qualname__ += f"_{_sources}"
+STEPS = [*map(kernel(_nrt=False, no_cfunc_wrapper=True), _steps)]

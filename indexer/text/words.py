@@ -48,6 +48,9 @@ _CONTRACTION = re.compile(
 )
 _BEFORE_NOT = {"wo": "will", "ca": "can", "sha": "shall", "ai": "is"}
 _is_han = re.compile(f"[{_HAN}]").match
+_is_syllable_and_particle = re.compile(
+    f"[{_HANGUL}](?:[은는이가을를의에도와과로만]|에서|에게|으로)"
+).fullmatch
 _is_emoji = re.compile(f"[{_EMOJI}{_FLAG}]").match
 
 
@@ -126,12 +129,15 @@ def _uncontracted(contraction: str) -> list[str]:
 
 
 def _pairs(run: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-    """Every two neighbours in a run, each with its marks. A Chinese character is also a word by itself."""
+    """Every two neighbours in a run, each with its marks.
+
+    A Chinese character is also a word by itself, and so is a Korean syllable that only a particle follows.
+    """
     edges = [at for at, each in enumerate(run) if not at or unicodedata.category(each)[0] != "M"] + [len(run)]
     exact = len(run) == end - start  # or else normalizing has moved the characters
     for number, (first, second) in enumerate(pairwise(edges)):
         lasts = edges[number + 2 : number + 3]
-        if _is_han(run, first) or len(edges) == 2:
+        if _is_han(run, first) or (not first and (len(edges) == 2 or _is_syllable_and_particle(run))):
             lasts.insert(0, second)
         for last in lasts:
             yield (run[first:last], start + first, start + last) if exact else (run[first:last], start, end)

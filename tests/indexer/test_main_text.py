@@ -2,6 +2,7 @@ import json
 import lzma
 import re
 from collections import Counter
+from math import inf
 
 import pytest
 from hypothesis import given
@@ -45,7 +46,7 @@ LINKS = "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Home", "About"
     ],
 )
 def test_blocks_are_those_that_a_reader_sees(html, blocks):
-    assert extract_text(html).blocks == extract_text(html, job_size=0).blocks == blocks
+    assert extract_text(html, job_size=inf).blocks == extract_text(html, job_size=0).blocks == blocks
 
 
 def test_a_drawings_title_is_not_the_pages():
@@ -231,7 +232,7 @@ SCRAPS = "< > </ <! -- = \" ' / & &# x ; 41 amp <script <title <p <a <li <td <sv
 @given(st.lists(st.sampled_from([*SCRAPS, *PIECES, " "])).map("".join))
 def test_the_compiled_scan_reads_any_markup_as_plain_python_does(html):
     """Plain Python would also raise an error at any read or write out of bounds."""
-    assert extract_text(html) == extract_text(html, job_size=0)
+    assert extract_text(html, job_size=inf) == extract_text(html, job_size=0)
 
 
 def real_pages(shared_data, name):
