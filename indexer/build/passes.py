@@ -15,7 +15,6 @@ from .cache import CountCache
 from .documents import Documents
 from .parts import NAME, locate
 
-
 ENTRIES_A_READ = 500_000
 SHORT_TOPICS_ENTRIES = 1_000_000  # about one for each distinct word of each document
 
