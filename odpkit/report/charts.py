@@ -33,7 +33,7 @@ def chart_of(plot: Plot) -> Chart:
         for name, values in plot.series.items()
     }
     ticks = [*zip(places, plot.points, strict=True)][:: math.ceil(len(places) / (MOST_TICKS + 2)) or 1]
-    return _chart(plot.x_label, plot.y_label, ticks, series, "{:g}", levels)
+    return _chart(plot.x_label, plot.y_label, ticks, series, "{:.2f}", levels)
 
 
 def coverage_chart(evaluation: Evaluation) -> Chart:

@@ -80,8 +80,8 @@ def opening(evaluations: Sequence[Evaluation]) -> str:
     sure = sum(each.is_sure for each, _ in won)
     return (
         f"“{name}” wins {most} of the {len(verdicts)} evaluations, in which it is on average "
-        f"{_points(mean(lead for _, lead in won))} above the next best; in {sure} of them its lead over the "
-        "baseline, or as the baseline over the next best, is unlikely to be chance (p < 0.05)."
+        f"{_points(mean(lead for _, lead in won))} above the next best; by the tests with the baseline, "
+        f"{most - sure or 'none'} of these wins could be chance (p ≥ 0.05)."
     )
 
 

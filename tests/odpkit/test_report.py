@@ -56,6 +56,11 @@ def test_it_opens_with_the_winner_whose_figures_alone_are_bold(show, evaluation)
     expect(page.locator("dt:visible")).to_contain_text(["accuracy", "BEP", "F1", "micro", "macro"])
 
 
+def test_several_evaluations_are_summed_up(evaluation):
+    summary = opening([evaluation, evaluation])
+    assert summary.startswith("“paper” wins 2 of the 2") and "none of these wins could be chance" in summary
+
+
 def test_a_baseline_that_wins_a_tie_and_a_lone_result_are_called_so(index, corpus):
     def verdict(*features):
         return opening([evaluate(corpus, index, features=features, share=1)])
