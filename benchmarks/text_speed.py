@@ -1,9 +1,10 @@
-"""From HTML to an index, beside resiliparse and bm25s: `python -m benchmarks.text_speed [SITES]`.
+"""From HTML to an index, beside resiliparse and bm25s: `python -m benchmarks.text_speed news|manuals`.
 
 Each site is ten real pages, drawn at random. Every figure is the CPU time of a whole command, with all its
 processes. The first run has an empty cache of compiled code, as after an install.
 """
 
+import argparse
 import os
 import random
 import sys
@@ -18,11 +19,12 @@ from .index_speed import bm25s
 from .loopback import MANUALS
 
 
-def pools() -> dict[str, list[str]]:
-    return {
-        "Manuals": [page.read_text() for each in MANUALS.values() for page in sorted(each.rglob("*.html"))],
-        "News": [each["html"] for each in records("web/articles")],
-    }
+POOLS = {
+    "manuals": lambda: [
+        page.read_text() for each in MANUALS.values() for page in sorted(each.rglob("*.html"))
+    ],
+    "news": lambda: [each["html"] for each in records("web/articles")],
+}
 
 
 def stored(kb: Path, sites: list[list[str]]) -> Path:
@@ -34,33 +36,34 @@ def stored(kb: Path, sites: list[list[str]]) -> Path:
     return kb
 
 
-def main(folder: Path, count: int) -> None:
+def main(folder: Path, pool: list[str], count: int) -> None:
     os.environ["NUMBA_CACHE_DIR"] = str(folder / "compiled")
-    for number, (name, pool) in enumerate(pools().items()):
-        chance = random.Random(0)
-        sites = [chance.sample(pool, 10) for _ in range(count)]
-        kb = stored(folder / name, sites)
-        peer = bm25s(write_lines(folder / "pages.jsonl", ({"pages": pages} for pages in sites)))
-        index = "index", kb, "--full", "--reset", "--latent", 0
-        runs = {"resiliparse and bm25s": peer} | ({} if number else {"`index`, first run": odpkit(*index)})
-        runs["`index`"] = odpkit(*index)
-        runs["`index --workers 1`"] = odpkit(*index, "--workers", 1)
-        export = '"$0" -m odpkit export "$1" pages > /dev/null'
-        runs["`export pages`"] = measure(["sh", "-c", export, sys.executable, kb])
-        size = sum(len(page) for pages in sites for page in pages)
-        print(f"{name}: {10 * count:,} pages, {size / 1e6:,.0f} MB\n")
-        rows = [
-            (
-                way,
-                f"{run.seconds:.1f}",
-                f"{run.cpu_seconds:.1f}",
-                f"{peer.cpu_seconds / run.cpu_seconds:.1f}x",
-            )
-            for way, run in runs.items()
-        ]
-        report(rows, ("Command", "Seconds", "CPU seconds", "Lead for each CPU second (target: 2x)"))
+    chance = random.Random(0)
+    sites = [chance.sample(pool, 10) for _ in range(count)]
+    kb = stored(folder / "kb", sites)
+    peer = bm25s(write_lines(folder / "pages.jsonl", ({"pages": pages} for pages in sites)))
+    index = "index", kb, "--full", "--reset", "--latent", 0
+    runs = {
+        "resiliparse and bm25s": peer,
+        "`index`, first run": odpkit(*index),
+        "`index`": odpkit(*index),
+        "`index --workers 1`": odpkit(*index, "--workers", 1),
+        "`export pages`": measure(
+            ["sh", "-c", '"$0" -m odpkit export "$1" pages >/dev/null', sys.executable, kb]
+        ),
+    }
+    print(f"{10 * count:,} pages, {sum(len(page) for pages in sites for page in pages) / 1e6:,.0f} MB:\n")
+    rows = [
+        (way, f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}", f"{peer.cpu_seconds / run.cpu_seconds:.1f}x")
+        for way, run in runs.items()
+    ]
+    report(rows, ("Command", "Seconds", "CPU seconds", "Lead for each CPU second (target: 2x)"))
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pool", choices=POOLS)
+    parser.add_argument("--sites", type=int, default=2000)
+    arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 2000)
+        main(Path(scratch), POOLS[arguments.pool](), arguments.sites)

@@ -76,7 +76,8 @@ def _sample(texts: Sequence[str]) -> str:
 def _by_script(sample: str, language: str) -> str | None:
     """The main language of the sample's script, if `language` is not written in that."""
     known = _scripts_of(language)
-    if not known or (sample.isascii() and "LATIN" in known):
+    is_nearly_ascii = len(sample.encode(errors="replace")) <= 1.05 * len(sample)
+    if not known or (is_nearly_ascii and "LATIN" in known):
         return None
     scripts: Counter[str] = Counter()
     for letter, count in Counter(filter(str.isalpha, sample)).items():
