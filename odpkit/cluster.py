@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _CONNECT_TIMEOUT = 5  # seconds, as are the rest
 _FIRST_WORKER = 5
-_ROLL_CALL = 0.5
+_POLL_EVERY = 0.5
 # Sent as text: a worker without odpkit could not even unpickle a function of ours.
 _VERSION = (
     "next((d.version for d in __import__('importlib.metadata').metadata.distributions(name='odpkit')), None)"
@@ -63,11 +63,11 @@ class DaskExecutor(Executor):
         super().__init__()
         self._client, self._patience = client, patience
         self._present: list[str] = []
-        self._fit: dict[str, bool] = {}
-        self._stuck: dict[str, Any] = {}  # workers that have overrun, with the task
+        self._compatible: dict[str, bool] = {}
+        self._hung: dict[str, Any] = {}  # workers that have overrun, with the task
         self._last_seen = time.monotonic()
         self._closing = threading.Event()
-        self._roll_calls = threading.Thread(target=self._keep_calling, daemon=True)
+        self._poller = threading.Thread(target=self._poll_workers, daemon=True)
 
     def await_workers(self) -> None:
         deadline = time.monotonic() + _FIRST_WORKER
@@ -76,38 +76,36 @@ class DaskExecutor(Executor):
                 address = self._client.scheduler.address
                 raise InputError(f"The cluster has no workers; start some with `dask worker {address}`.")
             time.sleep(0.1)
-        if complaints := self._admit(workers):
-            raise InputError(complaints[0])
-        self._roll_calls.start()
+        if problems := self._check_versions(workers):
+            raise InputError(problems[0])
+        self._poller.start()
 
-    def _admit(self, workers: list[str]) -> list[str]:
-        """Check the version of each new worker; return what is wrong with those that do not fit."""
-        complaints = []
-        if new := [each for each in workers if each not in self._fit]:
+    def _check_versions(self, workers: list[str]) -> list[str]:
+        """Check the version of each new worker; return what is wrong with those that differ."""
+        problems = []
+        if new := [each for each in workers if each not in self._compatible]:
             ours = version("odpkit")
             for worker, theirs in self._client.run(
                 eval, _VERSION, {}, workers=new, on_error="ignore"
             ).items():
-                self._fit[worker] = theirs == ours
+                self._compatible[worker] = theirs == ours
                 if theirs != ours:
                     has = f"odpkit {theirs}" if theirs else "no odpkit"
-                    complaints.append(
-                        f"The worker {worker} has {has}; install version {ours} there, as here."
-                    )
-        self._present = [each for each in workers if self._fit.get(each)]
-        return complaints
+                    problems.append(f"The worker {worker} has {has}; install version {ours} there, as here.")
+        self._present = [each for each in workers if self._compatible.get(each)]
+        return problems
 
-    def _keep_calling(self) -> None:
-        while not self._closing.wait(_ROLL_CALL):
+    def _poll_workers(self) -> None:
+        while not self._closing.wait(_POLL_EVERY):
             try:
-                for complaint in self._admit(list(self._client.nthreads())):
-                    log.warning("%s Until then it gets no work.", complaint)
+                for problem in self._check_versions(list(self._client.nthreads())):
+                    log.warning("%s Until then it gets no work.", problem)
             except Exception:  # Dask has many ways to say that the scheduler is gone
                 self._present = []
 
     def workers(self) -> Sequence[str]:
-        self._stuck = {worker: task for worker, task in self._stuck.items() if not task.done()}
-        if able := [each for each in self._present if each not in self._stuck]:
+        self._hung = {worker: task for worker, task in self._hung.items() if not task.done()}
+        if able := [each for each in self._present if each not in self._hung]:
             self._last_seen = time.monotonic()
         elif self._client.status == "closed":
             raise OdpkitError("The Dask scheduler is gone; start it, then run the same command again.")
@@ -118,13 +116,13 @@ class DaskExecutor(Executor):
         return able
 
     def run[T, R](self, worker: str, task: Callable[[T], R], argument: T, timeout: float) -> R:
-        if worker not in self._present or worker in self._stuck or self._client.status != "running":
+        if worker not in self._present or worker in self._hung or self._client.status != "running":
             raise WorkerGoneError("it has left the cluster")
         message, key = pickle.dumps((task, argument), pickle.HIGHEST_PROTOCOL), f"odpkit-{uuid.uuid4().hex}"
         future = self._client.submit(_call, message, key=key, workers=[worker], allow_other_workers=False)
         ended, deadline = threading.Event(), time.monotonic() + timeout
         future.add_done_callback(lambda _: ended.set())
-        while not ended.wait(_ROLL_CALL):
+        while not ended.wait(_POLL_EVERY):
             if worker not in self._present or self._closing.is_set():
                 future.cancel()
                 raise WorkerLostError("it died or left")
@@ -146,7 +144,7 @@ class DaskExecutor(Executor):
 
     def _restart(self, worker: str, future: Any) -> None:
         """A hung worker gets no more work; its nanny, if it has one, replaces it."""
-        self._stuck = {**self._stuck, worker: future}
+        self._hung = {**self._hung, worker: future}
 
         def ask_nanny() -> None:
             with suppress(Exception):

@@ -43,7 +43,7 @@ TEMPORARY = {
     Outcome.RATE_LIMITED: 3,
     Outcome.CHALLENGE: 0,
 }
-# Failures that will probably last, but leave a doubt: a 403 may be a firewall's passing mood.
+# Failures that will probably last, but leave a doubt: a firewall may lift its 403.
 DOUBTFUL = {Outcome.HTTP_ERROR, Outcome.REDIRECT_LOOP, Outcome.CRASHED}
 
 _HOUR, _DAY = 3600, 86400

@@ -39,7 +39,7 @@ class Frontier:
         self._address_queues: dict[str, deque[Host]] = {}  # hosts in line for an address
         self._under_way: deque[str] = deque()  # hosts that a begun visit is waiting for
         self._open: list[tuple[int, str]] = []  # hosts ready for their next site, the largest backlog first
-        self._resting: list[tuple[float, str]] = []
+        self._delayed: list[tuple[float, str]] = []
         self._idle: OrderedDict[str, None] = OrderedDict()
         self._begun = self._leased = 0
         self._turn_of_new = False
@@ -56,8 +56,8 @@ class Frontier:
     def wake(self) -> None:
         """Bring back the hosts whose gap is over, or whose address has room again."""
         now = time.time()
-        while self._resting and self._resting[0][0] <= now:
-            if host := self._hosts.get(heapq.heappop(self._resting)[1]):
+        while self._delayed and self._delayed[0][0] <= now:
+            if host := self._hosts.get(heapq.heappop(self._delayed)[1]):
                 self._schedule(host)
         for key, line in list(self._address_queues.items()):
             taken = self._addresses[key].visits if key in self._addresses else 0
@@ -73,7 +73,7 @@ class Frontier:
             return
         has_work = host.waiting or host.backlog
         if host.ready_at > time.time() and not (has_work and host.closed):
-            heapq.heappush(self._resting, (host.ready_at, host.name))
+            heapq.heappush(self._delayed, (host.ready_at, host.name))
         elif host.waiting:
             self._under_way.append(host.name)
         elif host.backlog:
@@ -90,7 +90,7 @@ class Frontier:
         if self._begun - self._leased >= MAX_WAITING:
             return None
         self._turn_of_new = not (self._turn_of_new and self._open)
-        roomy = len(self._open) < MAX_WAITING and len(self._resting) < 5 * MAX_WAITING
+        roomy = len(self._open) < MAX_WAITING and len(self._delayed) < 5 * MAX_WAITING
         if self._turn_of_new and roomy and (sites := next(self._unopened, None)):
             host = self._host(self.recorder.host_of(sites))
             host.backlog += reversed(sites)

@@ -167,5 +167,5 @@ class Driver:
         working = [worker for worker in self.workers.values() if worker.leases and worker.started]
         lapses = [lapse for lapse, _ in self._lapsing]
         lapses += [worker.last_order + LEASE_TERM for worker in working]
-        _, unanswered = wait([worker.dismiss() for worker in working], timeout=1)
+        _, unanswered = wait([worker.revoke_leases() for worker in working], timeout=1)
         return max([time.time(), *(lapses if unanswered or self._lapsing else ())])

@@ -60,7 +60,7 @@ class WorkerHandle:
         order = Order(self._run, self._orders, self._settings, leases, until, wait)
         self.call = self._executor.submit(self.name, exchange, order, HANG if self.started else _START_UP)
 
-    def dismiss(self) -> Future[Reply]:
+    def revoke_leases(self) -> Future[Reply]:
         """End every lease now."""
         order = Order(self._run, self._orders + 1, self._settings, [], until=0, wait=0.5)
         return self._executor.submit(self.name, exchange, order, HANG)

@@ -57,18 +57,18 @@ class Client:
         self, url: str, address: str, headers: dict[str, str], limit: int, *, any_type: bool = False
     ) -> Response | None:
         """Fetch a URL. None means that the attempt does not count, and should be made again."""
-        overslept = time.time() + self._settings.timeout + 1  # only a suspended process gets this far
+        suspended_after = time.time() + self._settings.timeout + 1  # only a suspended process gets this far
         self._reused = True
         try:
             response = await self._get(url, address, headers, limit, any_type)
         except _FAILURES as error:
             closed_while_idle = self._reused and isinstance(error, aiohttp.ClientConnectionError)
-            if closed_while_idle or time.time() > overslept:
+            if closed_while_idle or time.time() > suspended_after:
                 return None
             raise self._explain(error, url) from None
         if self._settings.proxy and url.startswith("http:"):
             _check_proxy_status(response.status)
-        return None if response.broken and time.time() > overslept else response
+        return None if response.broken and time.time() > suspended_after else response
 
     async def _get(
         self, url: str, address: str, headers: dict[str, str], limit: int, any_type: bool

@@ -156,6 +156,8 @@ def test_options_are_remembered_and_more_pages_deepen(web, crawl):
     assert "me@example.org" in large.log[-1].headers["user-agent"]
     assert not crawler.crawl(kb).sites
     assert counts(refresh=0) == counts(refresh=0, pages=2) == [30, 3]
+    large.routes = {"/robots.txt": reply(), "*": reply("", 503)}
+    assert counts(refresh=0) == [30, 3]
 
 
 def test_each_page_records_when_it_came(web, crawl):

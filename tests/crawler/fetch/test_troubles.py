@@ -135,14 +135,14 @@ def test_a_low_descriptor_limit_only_slows_the_crawl(web, tmp_path, odpkit):
 def test_a_sleep_is_no_timeout(web, tmp_path):
     """Twice the whole crawl is suspended in mid-request, past the timeout; a site has but two tries."""
 
-    def doze(request):
+    def suspend(request):
         family = [process, *process.children()]
         for signal_number in (signal.SIGSTOP, signal.SIGCONT):
             for each in family:
                 each.send_signal(signal_number)
             time.sleep(2.2 if signal_number == signal.SIGSTOP else 0)
 
-    turns = iter([doze, doze])
+    turns = iter([suspend, suspend])
     site = web.site({"/": lambda request: next(turns, page("awake"))})
     command = ["crawl", make_kb(tmp_path, [site]), "--allow-private", "--delay", "0", "--timeout", "1"]
     process = psutil.Popen([sys.executable, "-m", "odpkit", *command], stdout=subprocess.DEVNULL)

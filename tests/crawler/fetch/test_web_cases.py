@@ -122,6 +122,12 @@ CASES = {
     ),
     "two spaces in the status line": Case({"/": reply(page("a")).replace(b" 200 ", b"  200  ")}),
     "two lengths": Case({"/": reply(LONG, Content_Length=len(LONG))}, text="4999"),
+    "folded header": Case({"/": reply(page("a"), x_note="one\r\n two")}),
+    "status with no reason": Case({"/": reply(page("a")).replace(b" 200 X", b" 200")}),
+    # aiohttp has no option to accept these three, as docs/crawling.md says.
+    "space before a colon": Case({"/": reply(page("a"), **{"Cache-Control ": "x"})}, "", "server_error"),
+    "space in a name": Case({"/": reply(page("a"), **{"X Note": "x"})}, "", "server_error"),
+    "length with chunks": Case({"/": reply("0\r\n\r\n", transfer_encoding="chunked")}, "", "server_error"),
     "refresh as a header": Case({**TWO, "/": reply("", refresh="0; url=/open")}, "/open"),
     "only a script": Case({**TWO, "/": '<script>window.location.href="/open"</script>'}, "/open"),
     "only an onload": Case({**TWO, "/": "<body onload=\"location.replace('open')\">Redirecting..."}, "/open"),
