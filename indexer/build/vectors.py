@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +24,10 @@ from .settings import IndexSettings
 MIN_DOCUMENTS = 5
 LISTINGS_A_STEP = 250  # a small catalog's threshold starts at 1, and grows by 1 with each such number
 ENTRIES_A_STEP = 2_000_000
+ARENA_BYTES = 40_000_000  # glibc keeps freed blocks of up to 32 MiB for itself
 
 Numbers = NDArray[np.int32]
-Rows = dict[int, tuple[Numbers, NDArray[np.float32]]]  # for each concept, its terms and their frequencies
+Rows = dict[int, tuple[Numbers, NDArray[Any]]]  # for each concept, its terms and their frequencies
 
 
 class ConceptVectors(NamedTuple):
@@ -85,7 +86,7 @@ def _invert(rows: Rows, idfs: NDArray[np.float32]) -> tuple[NDArray[np.intp], cs
     for step in steps:
         columns, data = zip(*map(rows.pop, step), strict=True)
         arrays = (
-            np.concatenate(data),
+            np.concatenate(data, dtype=np.float32),
             np.concatenate(columns),
             np.cumsum([0, *map(len, columns)], dtype=np.int32),
         )
@@ -121,7 +122,7 @@ def _select(
     n, parents, k = documents.listings.sum(), documents.tree.parents, settings.attributes
     sizes = documents.listings.tolist()
     weights = amounts(settings.title_weight, settings.description_weight)
-    rows = {}
+    rows, arena = {}, _Arena()
     for concept, (terms, hits, tf) in pool_subtrees(chunks, concepts, parents, len(df), term_of, weights):
         if parents[concept] >= 0:
             sizes[parents[concept]] += sizes[concept]
@@ -132,5 +133,21 @@ def _select(
             near = np.flatnonzero(scores >= floor)
             chosen = near[highest([scores[near], tf[near], -rank.take(terms[near])], k)]
             terms, tf = terms[chosen], tf[chosen]
-        rows[concept] = rank.take(terms), tf.astype(np.float32)
+        narrow = tf.astype(np.min_scalar_type(int(tf.max(initial=0))))
+        rows[concept] = arena.copy(rank.take(terms)), arena.copy(narrow)
     return rows
+
+
+class _Arena:
+    """Keeps many small arrays in a few large ones, whose memory the system takes back when they are freed."""
+
+    def __init__(self) -> None:
+        self._free = np.empty(0, np.uint8)
+
+    def copy(self, array: NDArray[Any]) -> NDArray[Any]:
+        if array.nbytes > len(self._free):
+            self._free = np.empty(max(array.nbytes, ARENA_BYTES), np.uint8)
+        kept = self._free[: array.nbytes].view(array.dtype)
+        kept[:] = array
+        self._free = self._free[-(-array.nbytes // 8) * 8 :]
+        return kept
