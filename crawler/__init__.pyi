@@ -83,6 +83,7 @@ from .store.snapshot import sample_text as sample_text
 from .store.snapshot import site_bundles as site_bundles
 from .store.snapshot import sites_with_pages as sites_with_pages
 from .store.snapshot import topic_paths as topic_paths
+from .store.sources import imported_sources as imported_sources
 from .store.status import crawl_status as crawl_status
 from .store.store import BUILTIN as BUILTIN
 from .store.store import Store as Store

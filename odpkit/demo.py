@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from classify import Evaluation, evaluate
-from crawler import CrawlReport, ImportReport, InputError, Store, crawl, import_catalog
+from crawler import CrawlReport, ImportReport, InputError, Store, crawl, import_catalog, imported_sources
 from indexer import BuildReport, Index, build_index, find_concepts
 
 from .demo_web import DATA, served_directory
@@ -78,4 +78,4 @@ def _is_the_demos(kb: Path) -> bool:
     if not (kb / "crawl.db").exists():
         return kb.is_dir() and not any(kb.iterdir())
     with Store(kb) as store:
-        return not store.scalar("SELECT count(*) FROM sources WHERE name != ?", SOURCE)
+        return all(source.name == SOURCE for source in imported_sources(store))
