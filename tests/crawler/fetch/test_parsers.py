@@ -8,7 +8,7 @@ import lzma
 import re
 
 import ada_url
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
@@ -116,6 +116,7 @@ def test_urls_as_people_type_them():
 @given(st.lists(st.binary(max_size=6000), min_size=1, max_size=3), st.integers(0, 200), st.integers(0, 99))
 def test_inflating_gives_a_beginning_and_says_if_it_is_all(members, limit, lost):
     whole, packed = b"".join(members), b"".join(map(gzip.compress, members))
+    assume(not whole.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd")))  # which is a second layer
     assert decompress(packed + b"\0junk", "gzip", limit) == (whole[:limit], len(whole) <= limit)
     assert whole.startswith(decompress(packed[: max(2, len(packed) - lost)], "gzip", 10**6)[0])
 
