@@ -1,11 +1,15 @@
 """Makes a tree from a thesaurus, where a concept may have several parents or be its own ancestor."""
 
+import logging
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from .entries import Entry, Listing, Topic
+from ..common.errors import InputError
+from .entries import Entry, Listing, Reading, Topic
 from .topics import ROOT, child_path, topic_name
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -17,6 +21,24 @@ class Descriptor:
     other_names: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_heading: bool = False  # it only groups others, and has no identifier or listing of its own
+
+
+def choose_language(names: Iterable[Mapping[str, object]], reading: Reading) -> str:
+    """The knowledge base's language. If it has none, English or else the commonest of the thesaurus.
+
+    `names` has each concept's labels by language.
+    """
+    counts = Counter(language for labels in names for language in labels)
+    commonest = max(sorted(counts), key=counts.__getitem__)
+    language = reading.language or ("en" if 2 * counts["en"] >= counts[commonest] else commonest)
+    offered = ", ".join(sorted(filter(None, counts)))
+    if not counts[language] and not counts[""]:
+        raise InputError(
+            f"{reading.path} has no labels in the language {language}; give --language, one of {offered}."
+        )
+    if not reading.language and "," in offered:
+        log.info("%s has labels in %s; reading %s (see --language).", reading.path, offered, language)
+    return language
 
 
 def thesaurus_entries(descriptors: Mapping[str, Descriptor]) -> Iterator[Entry]:

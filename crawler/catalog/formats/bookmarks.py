@@ -16,7 +16,9 @@ from ..topics import ROOT, child_path, topic_name, topic_of_url
 log = logging.getLogger(__name__)
 
 _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<!DOCTYPE NETSCAPE-Bookmark-file", re.IGNORECASE)
-_JSON = re.compile(rb'\s*\{\s*("checksum":\s*"\w*",\s*)?"roots":\s*\{|\{\s*"guid":\s*"root_{8}"')
+_JSON = re.compile(  # Chrome's and Firefox's
+    rb'(\xef\xbb\xbf)?\s*\{([^{}]*"roots":\s*\{|.*?"guid":\s*"root_{8}")', re.DOTALL
+)
 
 
 def recognises(file: Member) -> bool:

@@ -14,7 +14,7 @@ _HEADINGS = {
     "name": ("name", "label", "preflabel", "title", "category", "categoryname", "term"),
 }
 COLUMNS = ("name", "parent", "parent id", "parent_id", "parentid", "parent code", "parent_code", "broader")
-_NO_PARENT = ("", "0", "-1", "-", "null", "none", "root", "[]")
+_NO_PARENT = ("", "0", "-1", "-", "null", "none", "nan", "n/a", "root", "[]")
 
 
 def columns_of(row: Row) -> dict[str, str] | None:

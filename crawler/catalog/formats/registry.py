@@ -15,6 +15,8 @@ from . import annif, bookmarks, curlie, dmoz, folders, mediawiki, mesh, skos, ta
 log = logging.getLogger(__name__)
 
 _NOTES = re.compile("readme|licen[cs]e|copying|changes|changelog", re.IGNORECASE)
+_WEB_ARCHIVE = re.compile(rb"WARC/\d\.\d+\r?\n|filedesc://")
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|\w+[\s>])")
 
 
 class CatalogFormat(NamedTuple):
@@ -51,10 +53,12 @@ def read_source(reading: Reading) -> tuple[CatalogFormat, Iterator[Entry]]:
     A folder has the format of at least half of its files, so that one thesaurus or bookmark file among
     many documents is only a document.
     """
+    if (reading.path / "crawl.db").is_file():
+        raise InputError(f"{reading.path} is a knowledge base; import its `odpkit export KB listings`.")
     files = members(reading.path)
     counts: Counter[CatalogFormat] = Counter()
     for file in files:
-        found = _format_of(file)
+        found = _format_of(file, reading)
         if file.alone or found.kind == "odp":
             # A lone file may be a pipe, which cannot be opened again; `files` keeps it open meanwhile.
             return found, found.read(filter(found.recognises, chain([file], files)), reading)
@@ -71,5 +75,18 @@ def read_source(reading: Reading) -> tuple[CatalogFormat, Iterator[Entry]]:
     return found, found.read(filter(found.recognises, members(reading.path)), reading)
 
 
-def _format_of(file: Member) -> CatalogFormat:
-    return next((each for each in FORMATS if each.recognises(file)), FOLDER)
+def _format_of(file: Member, reading: Reading) -> CatalogFormat:
+    """Files that are no catalog are refused, before they can pass for a table or for documents."""
+    if _WEB_ARCHIVE.match(file.head):
+        raise InputError(
+            f"{file.where} is a web archive; import a list of its sites, then run `odpkit crawl KB --from`."
+        )
+    if str(file.path) == "idf.npy" and reading.path.is_file():
+        raise InputError(f"{reading.path} is a packed knowledge base; give it where a KB is taken.")
+    found = next((each for each in FORMATS if each.recognises(file)), FOLDER)
+    if found.name == "table" and _MARKUP.match(file.head):
+        raise InputError(
+            f"{file.where} is XML or HTML, but no DMOZ or MediaWiki dump, SKOS thesaurus, MeSH descriptors "
+            "or bookmarks; if it should be one, get a whole copy."
+        )
+    return found

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from itertools import chain
@@ -15,7 +15,7 @@ from ...readers.archives import Member
 from ...readers.compression import as_stream
 from ...readers.encoding import tidy
 from ..entries import Entry, Language, Reading
-from ..hierarchy import Descriptor, thesaurus_entries
+from ..hierarchy import Descriptor, choose_language, thesaurus_entries
 from .xml_records import root_tag, xml_records
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def read(files: Iterable[Member], reading: Reading) -> Iterator[Entry]:
     }
     if not any(names.values()):
         raise InputError(f"{reading.path} is RDF with no labelled skos:Concept; give a SKOS thesaurus.")
-    language = _language(names.values(), reading)
+    language = choose_language(names.values(), reading)
     descriptors = {}
     for each, labels in names.items():
         if labels:
@@ -151,18 +151,3 @@ def _texts(graph: Graph, name: str, subject: str) -> dict[str, list[str]]:
             if text and language is not None:
                 texts[language].append(text)
     return texts
-
-
-def _language(names: Iterable[dict[str, list[str]]], reading: Reading) -> str:
-    """The knowledge base's language. If it has none, English or else the commonest of the thesaurus."""
-    counts = Counter(language for labels in names for language in labels)
-    commonest = max(sorted(counts), key=counts.__getitem__)
-    language = reading.language or ("en" if 2 * counts["en"] >= counts[commonest] else commonest)
-    offered = ", ".join(sorted(filter(None, counts)))
-    if not counts[language] and not counts[""]:
-        raise InputError(
-            f"{reading.path} has no labels in the language {language}; give --language, one of {offered}."
-        )
-    if not reading.language and "," in offered:
-        log.info("%s has labels in %s; reading %s (see --language).", reading.path, offered, language)
-    return language

@@ -40,7 +40,7 @@ def _entries(rows: Iterable[Row]) -> Iterator[Entry]:
         elif line and not line.startswith("#"):
             raise row.error(
                 f"{line[:60]!r} is not a URL, nor a header with the columns topic and any of "
-                f"{', '.join(COLUMNS[1:])}; correct it, or give --columns."
+                f"{', '.join(COLUMNS[1:])}; correct it, or give --columns (topic, for a list of topics)."
             )
 
 

@@ -9,6 +9,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ...readers.encoding import tidy
+
 ARTICLE, PROJECT, FILE, CATEGORY = 0, 4, 6, 14  # the numbers of namespaces
 
 _NOT_PROSE = (
@@ -64,7 +66,7 @@ class Wikitext(NamedTuple):
 def page_title(typed: str) -> str:
     """A title as MediaWiki stores it: with spaces, a capital first letter, and no #section."""
     bare = _unescaped(typed).partition("#")[0].replace("\u200e", "").replace("\u200f", "")  # direction marks
-    title = " ".join(bare.replace("_", " ").split())
+    title = " ".join(tidy(bare).replace("_", " ").split())
     return title[:1].upper() + title[1:]
 
 

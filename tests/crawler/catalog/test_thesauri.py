@@ -1,4 +1,5 @@
 import json
+import lzma
 import shutil
 
 import pytest
@@ -137,6 +138,29 @@ def test_documents_are_the_text_of_their_subjects_and_follow_them(kb, file, capl
     ]
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: "".join(f"{a} \t{b}\t\r" for a, b in rows),
+        lambda rows: "".join(f'"{a}"\t\t"{b}"\r\n' for a, b in rows).encode("utf-16"),
+    ],
+)
+def test_annifs_files_as_a_spreadsheet_saves_them(kb, file, saved):
+    vocabulary = file(saved([("<http://ex.test/1>", "Thé"), ("<http://ex.test/2>", "Rye")]), "vocabulary")
+    import_catalog(kb, vocabulary, file(saved([("A cup", "<http://ex.test/1>"), ("No subject", "")])))
+    assert listings(kb, "text") == [("Top/Rye", ""), ("Top/Thé", ""), ("Top/Thé", "A cup")]
+
+
+def test_annifs_files_as_csv(kb, file):
+    vocabulary = (
+        "uri,notation,label_fi,label_sv\nhttp://ex.test/1,,tee,te\nhttp://ex.test/2,,ruis,\nold:3,,,\n"
+    )
+    documents = 'document_id,text,subject_uris\n7,"En kopp,\ntack",http://ex.test/1 http://ex.test/2\n'
+    import_catalog(kb, file(vocabulary, "v.csv"), file(documents, "d.csv"), language="sv")
+    assert identifiers(kb) == {"Top/te": "http://ex.test/1", "Top/ruis": "http://ex.test/2"}
+    assert [topic for topic, text in listings(kb, "text") if text] == ["Top/ruis", "Top/te"]
+
+
 def test_a_result_has_its_identifier(kb, file, odpkit):
     import_catalog(kb, file("<http://ex.test/1>\tGreen tea\t641\n<http://ex.test/2>\tRye bread\n"))
     odpkit("index", kb, "--workers", 1)
@@ -179,7 +203,9 @@ def test_bookmarks_in_html(kb, file):
     "saved",
     [
         {"checksum": "0f", "roots": {"bar": {"name": "Bar", "children": [{"url": "http://a.test/"}]}}},
+        {"version": 1, "roots": {"bar": {"name": "Bar", "children": [{"url": "http://a.test/"}]}}},
         {"guid": "root________", "children": [{"title": "Bar", "children": [{"uri": "http://a.test/"}]}]},
+        {"children": [{"children": [{"uri": "http://a.test/"}], "title": "Bar"}], "guid": "root________"},
     ],
 )
 def test_bookmarks_in_json(kb, file, saved):
@@ -200,6 +226,9 @@ def test_bookmarks_in_json(kb, file, saved):
         ("One\t<http://ex.test/cat>\nTwo\t<http://ex.te", "line 2: this is not a text, a tab and"),
         ("id,parent,name\n1,9,Cats\n", "line 2: no row has the parent's id, '9'"),
         ("id,parent,name\n1,,Cats\n1,,Dogs\n", "line 3: '1' is the id of both"),
+        ("uri,label_en\n", "no listings"),
+        ("title,subject_uris\nOne,http://ex.test/cat\n", "line 2: the row has no text"),
+        ("<!doctype html><title>404 Not Found</title>", "is XML or HTML, but no"),
         ("id,parent,words\n1,,Cats\n", "parents and no names"),
     ],
 )
@@ -255,3 +284,12 @@ def test_real_thesauri(kb, shared_data, name, count, path, identifier):
 def test_real_bookmarks(kb, shared_data, name, sites):
     """Three more of Firefox's links are saved searches."""
     assert import_catalog(kb, shared_data / "catalogs" / f"{name}.htm").listings == sites
+
+
+def test_real_documents_are_listed_under_each_of_their_subjects(kb, shared_data):
+    documents = shared_data / "corpora" / "yso-archaeology-documents.tsv.xz"
+    report = import_catalog(kb, shared_data / "catalogs" / "yso-archaeology.ttl", documents, language="fi")
+    known = {f"<{uri}>" for uri in identifiers(kb).values()}
+    with lzma.open(documents, "rt", encoding="utf-8") as lines:
+        pairs = sum(len(known.intersection(line.rpartition("\t")[2].split())) for line in lines)
+    assert [each.listings for each in report.sources] == [130, pairs]

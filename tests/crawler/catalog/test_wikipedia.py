@@ -187,3 +187,8 @@ def test_a_real_wiki_is_filed_under_its_main_subjects(imported, shared_data):
     found = topics(imported((shared_data / "catalogs/ltgwiki.xml.xz").read_bytes()))
     assert found["Ļovs"] == "Top/Doba/Dobyszineibys/Biologeja/Zoologeja/Dzeivinīki/Ļovs"
     assert sum(path.startswith("Top/Unfiled/") for path in found.values()) < len(found) / 4
+
+
+def test_a_real_category_graph_alone_gives_its_tree(tmp_path, shared_data, caplog):
+    report = import_catalog(tmp_path / "kb", shared_data / "catalogs/itwiki-categories.xml.gz")
+    assert report.listings == 0 and report.topics > 30_000 and "only its categories" in caplog.text
