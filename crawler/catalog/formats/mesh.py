@@ -40,7 +40,8 @@ def recognises(file: Member) -> bool:
 
 def read(files: Iterable[Member], _: Reading) -> Iterator[Entry]:
     """A tree number such as C19.246.099 is one place of a descriptor, below the one that has C19.246."""
-    descriptors, numbers = {}, {}
+    descriptors = {}
+    numbers: dict[str, str] = {}
     for file in files:
         for record in xml_records(file, ("DescriptorRecord",)):
             identifiers, names = _texts(record, "DescriptorUI"), _texts(record, "DescriptorName/String")

@@ -20,7 +20,7 @@ def root_tag(file: Member) -> str:
     parser = etree.XMLPullParser(["start"], resolve_entities="internal")  # type: ignore[arg-type]
     with suppress(etree.XMLSyntaxError):
         parser.feed(start)
-    return next((str(element.tag) for _, element in parser.read_events()), "")
+    return next((str(each.tag) for _, each in parser.read_events() if isinstance(each, etree._Element)), "")
 
 
 def xml_records(
