@@ -85,5 +85,5 @@ class Remembered:
 def encoder_and_regression(name: str) -> Any:
     """Sentence vectors and logistic regression, with a weak penalty, as suits vectors of length 1."""
     return make_pipeline(
-        FunctionTransformer(Remembered(name).encode), LogisticRegression(C=30, max_iter=1000)
+        FunctionTransformer(Remembered(name).encode), LogisticRegression(alpha=1 / 30, max_iter=1000)
     )
