@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 from crawler import InputError
@@ -11,6 +12,7 @@ from ..corpora.corpus import Corpus
 from ..evaluation.exhibits import Exhibit, results_table
 from ..evaluation.results import Evaluation
 from ..evaluation.trials import Variant
+from ..features.knowledge import KnowledgeBase, open_index
 from ..features.settings import FeatureSettings
 
 
@@ -30,13 +32,13 @@ class Run:
     corpora: Sequence[Corpus]
     evaluations: Sequence[Evaluation]
     settings: FeatureSettings
-    kb: Index | None
+    kb: KnowledgeBase
 
-    @property
+    @cached_property
     def index(self) -> Index:
-        if self.kb is None:
+        if (index := open_index(self.kb)) is None:
             raise InputError("This experiment needs a knowledge base; give one with --kb.")
-        return self.kb
+        return index
 
 
 Layout = Callable[[Run], Sequence[Exhibit]]

@@ -9,7 +9,7 @@ import numpy as np
 from ..corpora.corpus import Corpus, Document, label_matrix, label_names
 from ..evaluation.exhibits import Exhibit, Table
 from ..features.linguistic.senses import synsets_of
-from ..features.registry import feature_set
+from ..features.registry import feature_set, recipe
 from ..features.settings import PAPER_CONTEXTS, FeatureSettings
 from ..features.space import extract
 from .declaration import Run
@@ -91,7 +91,8 @@ class Sizes:
         return [Table(run.title, ["corpus", "documents", "labels", "words", *self.features], rows)]
 
     def _dimensions(self, run: Run, name: str, corpus: Corpus) -> int:
-        features, documents = feature_set(name, run.kb, run.settings), corpus.documents
+        index = run.index if "kb" in recipe(name).options else None
+        features, documents = feature_set(name, index, run.settings), corpus.documents
         labels = label_matrix(documents, label_names(documents))
         return len(features.fit(extract(features.extractors, documents), labels).names)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from crawler import InputError
+from crawler import BUILTIN, InputError
 
 from ..cache import open_cache, source_digest
 from ..corpora.corpus import Corpus
@@ -29,7 +29,7 @@ PROTOCOL = {"folds", "per_class", "repeats", "test_share"}
 def run_experiment(
     experiment: Experiment | str,
     *corpora: Corpus | Path,
-    kb: KnowledgeBase = None,
+    kb: KnowledgeBase = BUILTIN,
     variants: Sequence[str] = (),
     fresh: bool = False,
     **options: Any,
@@ -46,9 +46,10 @@ def run_experiment(
     shared = FeatureSettings.of(**FeatureSettings.take({**declared.options, **options}))
     chosen, notes = _chosen_variants(declared, variants, shared)
 
+    kb = kb if kb == BUILTIN else open_index(kb)  # the built-in directory is opened only if it is used
     loaded, evaluations = [], []
     with open_cache("trials", fresh, source_digest()) as cache:
-        bench = Workbench(index := open_index(kb), cache)
+        bench = Workbench(kb, cache)
         for source in corpora:
             for corpus, settings in _tasks(declared, source, options):
                 loaded.append(corpus)
@@ -57,7 +58,7 @@ def run_experiment(
                 if chosen:
                     log.info("Measuring on %s.", corpus.name)
                     evaluations.append(bench.evaluate(corpus, chosen, protocol, feature_options))
-    exhibits = declared.show(Run(declared.title, loaded, evaluations, shared, index))
+    exhibits = declared.show(Run(declared.title, loaded, evaluations, shared, kb))
     return Findings(name, declared.title, exhibits, evaluations, notes, bench.versions())
 
 

@@ -30,10 +30,10 @@ SHARES = {
     "shape": 0.12,
     "concept": 0.2,
     "latent": 0.35,
-    "encoder": 1.0,
+    "encoder": 0.8,
 }
 MOST_FEATURES = {"token": 200_000}  # other kinds have half as many
-BUILTIN_DIMENSIONS, OWN_DIMENSIONS = 192, 128
+BUILTIN_DIMENSIONS, OWN_DIMENSIONS = 300, 128
 DENSE_VALUES = 40_000_000  # documents × latent dimensions; a corpus that has more needs fewer dimensions
 JUDGES = 1000  # documents
 

@@ -1,9 +1,13 @@
 """A fitted feature set, which turns documents into vectors for models, pipelines and feature files."""
 
+import base64
+import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+import numpy as np
+import orjson
 from scipy import sparse
 
 from crawler import BUILTIN, StorageError, batches_by_size
@@ -11,6 +15,7 @@ from indexer import Index
 
 from ..corpora.corpus import Document
 from .encoders import EncoderLike, load_encoder
+from .extractors import Latent
 from .knowledge import Knowledge, KnowledgeBase, open_index
 from .matrices import stacked
 from .records import Resolver, format_1_extractors, from_record, to_record
@@ -62,16 +67,27 @@ class Featurizer:
         """The vectors of any number of documents, with sorted entries."""
         return stacked((self.vectors(each).sorted_indices() for each in batches(documents)), self.space.width)
 
+    @property
+    def latent_knowledge(self) -> list[Knowledge]:
+        """The editions of knowledge whose latent vectors are in use."""
+        return [each.knowledge for each in self.extractors.values() if isinstance(each, Latent)]
+
     def to_json(self, refer: Callable[[Any], dict[str, Any]] | None = None) -> dict[str, Any]:
-        """Knowledge and encoders are only named, unless `refer` stores them. The IDFs are NumPy arrays."""
-        return {
-            "name": self.name,
-            "settings": asdict(self.settings),
-            "extractors": {
-                kind: to_record(each, refer or reference) for kind, each in self.extractors.items()
-            },
-            "space": self.space.to_json(),
-        }
+        """A record in which the IDFs are NumPy arrays. `refer` stores each encoder and edition of knowledge.
+
+        Without it they are only named, but for the built-in directory: an upgrade may change that, so the
+        record holds it.
+        """
+        held: dict[str, str] = {}
+
+        def name_or_hold(resource: Any) -> dict[str, Any]:
+            if isinstance(resource, Knowledge) and resource.is_builtin and not held:
+                held["builtin"] = _as_text(resource.to_files(resource in self.latent_knowledge))
+            return reference(resource)
+
+        extractors = {kind: to_record(each, refer or name_or_hold) for kind, each in self.extractors.items()}
+        settings, space = asdict(self.settings), self.space.to_json()
+        return {"name": self.name, "settings": settings, "extractors": extractors, "space": space, **held}
 
     @classmethod
     def from_json(
@@ -81,14 +97,18 @@ class Featurizer:
         encoder: EncoderLike | None = None,
         resolve: Resolver | None = None,
     ) -> Self:
-        """Without `resolve`, knowledge must come from the very index that the features were learned with."""
+        """Without `resolve`, knowledge that the record does not hold must come from the very same index."""
+        held: list[Knowledge] = []
 
         def find(named: Mapping[str, Any]) -> Any:
             if "encoder" in named:
                 return load_encoder(_encoder_name(named) if encoder is None else encoder)
-            return Knowledge.of(
-                _same_index(named["build_id"], kb), tuple(named["under"]), named["dimensions"]
-            )
+            if not named["builtin"]:
+                index = _same_index(named["build_id"], kb)
+                return Knowledge.of(index, tuple(named["under"]), named["dimensions"])
+            if not held:
+                held.append(Knowledge.from_files(named, _from_text(record["builtin"]).__getitem__))
+            return held[0]
 
         if "extractors" in record:
             extractors = {
@@ -103,7 +123,7 @@ class Featurizer:
 def reference(resource: Any) -> dict[str, Any]:
     """What names an edition of knowledge, or an encoder."""
     if isinstance(resource, Knowledge):
-        return {"build_id": resource.build_id, "under": resource.under, "dimensions": resource.dimensions}
+        return resource.reference
     name = getattr(resource, "name", None)
     return {"encoder": name if isinstance(name, str) else None}
 
@@ -136,6 +156,24 @@ def _same_index(build_id: str, kb: KnowledgeBase) -> Index:
         f"These features were fitted with index build {build_id}, but {found}; "
         "fit them again, or use a saved model, which keeps its own knowledge."
     )
+
+
+def _as_text(files: Mapping[str, Any]) -> str:
+    """Arrays and JSON values as one .npz archive, in Base64."""
+    arrays = {
+        name: each if name.endswith(".npy") else np.frombuffer(orjson.dumps(each), np.uint8)
+        for name, each in files.items()
+    }
+    np.savez(archive := io.BytesIO(), **arrays)
+    return base64.b64encode(archive.getbuffer()).decode()
+
+
+def _from_text(text: str) -> dict[str, Any]:
+    with np.load(io.BytesIO(base64.b64decode(text))) as archive:
+        return {
+            name: each if name.endswith(".npy") else orjson.loads(each.tobytes())
+            for name, each in archive.items()
+        }
 
 
 def _encoder_name(named: Mapping[str, Any]) -> str:

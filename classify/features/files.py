@@ -123,7 +123,7 @@ def _read_space(output: Path, kb: KnowledgeBase, encoder: EncoderLike | None) ->
         if record["format"] > FORMAT_VERSION:
             raise StorageError(f"{path} is from a newer odpkit; upgrade odpkit.")
         return record["labels"], Featurizer.from_json(record["features"], kb, encoder)
-    except FileNotFoundError, ValueError, LookupError, TypeError:
+    except FileNotFoundError, ValueError, LookupError, TypeError, zipfile.BadZipFile:
         raise StorageError(
             f"{path} is missing or damaged; give --like an output of `odpkit features`."
         ) from None

@@ -50,6 +50,7 @@ class Knowledge:
     postings: sparse.csr_array  # terms × concepts
     latent: NDArray[Any]  # terms × dimensions; in a compact edition, two dimensions to a byte
     scales: NDArray[np.float32]  # of a compact edition's vectors: one for each term, then each dimension
+    is_builtin: bool = False
 
     @staticmethod
     @lru_cache(maxsize=4)
@@ -68,7 +69,7 @@ class Knowledge:
             postings = largest_in_rows(postings, CONCEPTS_PER_TERM)
             postings.data = postings.data.astype(np.float16).astype(np.float32)
         edition = (index.build_id, under, dimensions, index.analyzer, terms, index.concepts)
-        return Knowledge(*edition, idf, index.parents, postings, latent, scales)
+        return Knowledge(*edition, idf, index.parents, postings, latent, scales, index.is_builtin)
 
     @property
     def width(self) -> int:
@@ -114,6 +115,12 @@ class Knowledge:
             total = total + reach
         return total
 
+    @property
+    def reference(self) -> dict[str, Any]:
+        """What names this edition in a stored model or feature space."""
+        edition = {"build_id": self.build_id, "under": self.under, "dimensions": self.dimensions}
+        return edition | {"builtin": self.is_builtin}
+
     def to_files(self, latent: bool) -> dict[str, Any]:
         """The contents of its files, by name, as `write_build` takes them; with the vectors if `latent`."""
         small = self.dimensions is not None and len(self.concepts) <= 2**16
@@ -131,7 +138,8 @@ class Knowledge:
         }
 
     @classmethod
-    def from_files(cls, edition: Mapping[str, Any], read: Callable[[str], Any]) -> Self:
+    def from_files(cls, named: Mapping[str, Any], read: Callable[[str], Any]) -> Self:
+        """The knowledge that has this `reference`. `read` gives each of its files' contents."""
         names, arrays = read("names.json"), {name: read(f"{name}.npy") for name in _ARRAYS}
         data, indices, starts = (read(f"postings.{part}.npy") for part in ("data", "indices", "indptr"))
         postings = sparse.csr_array(
@@ -139,7 +147,8 @@ class Knowledge:
             shape=(len(names["terms"]), len(names["concepts"])),
         )
         names["analyzer"] = Analyzer.from_json(names["analyzer"])
-        return cls(**edition, **names, **arrays, postings=postings)
+        edition = (named["build_id"], tuple(named["under"]), named["dimensions"])
+        return cls(*edition, **names, **arrays, postings=postings, is_builtin=named.get("builtin", False))
 
     def _root(self, stem: str) -> int:
         sizes = range(len(stem), min(len(stem), SHORTEST_ROOT) - 1, -1)

@@ -8,30 +8,38 @@ from scipy import sparse
 
 from crawler import InputError
 
+from ..features.auto import GENERAL
 from ..features.matrices import largest_in_rows
-from ..features.space import Labels
+from ..features.space import FeatureSpace, Labels
 from .scorers import Scores
 
 USUAL_SLOPE = 4.0
 SLOPES = np.geomspace(0.5, 32, 25)
 PULL = 4.0  # towards the usual slope; it matters only with a few dozen documents
-CENTROID_FEATURES = 2000
-UNUSUAL_SHARE = 0.1  # of the held-out documents
-STEEPNESS = 4
+CENTROID_FEATURES = 1000
+UNUSUAL_SHARE = 0.25  # of the held-out documents
+STEEPNESS = 3
+LEAST_FAMILIARITY = 1e-3  # above 0, so that scores keep the margins' order
+
+#: Each kind's weight in a text's likeness to a label, if not 1. Texts of any source share these features.
+LIKENESS = {"shape": 0.0, "opening": 0.0, "concept": 0.0, "latent": 0.5, "encoder": 0.5}
 
 
 @dataclass(frozen=True)
 class Centroids:
-    """The direction of each label's documents, in the 2,000 features that weigh most in it."""
+    """For each kind of feature, the direction of each label's documents in its 1,000 heaviest features."""
 
     directions: sparse.csr_array  # features × labels
 
     @classmethod
-    def fit(cls, X: sparse.csr_array, Y: Labels, seed: int = 0) -> Centroids:
-        sums = sparse.csr_array(Y.T, dtype=np.float32) @ X
-        sums = sums.multiply(largest_in_rows(abs(sums), CENTROID_FEATURES).sign())
-        lengths = np.sqrt(sums.multiply(sums).sum(axis=1)).clip(1e-12)
-        return cls(sparse.csr_array(sums.T @ sparse.diags_array(1 / lengths), dtype=np.float32))
+    def fit(cls, space: FeatureSpace, X: sparse.csr_array, Y: Labels, seed: int = 0) -> Centroids:
+        sums, parts = sparse.csr_array(Y.T, dtype=np.float32) @ X, []
+        for kind, span in space.spans.items():
+            own, weight = sums[:, span], LIKENESS.get(kind.removeprefix(GENERAL), 1.0)
+            own = own.multiply(largest_in_rows(abs(own), CENTROID_FEATURES).sign())
+            lengths = np.sqrt(own.multiply(own).sum(axis=1)).clip(1e-12)
+            parts.append(sparse.diags_array(weight / lengths) @ own)
+        return cls(sparse.csr_array(sparse.hstack(parts).T, dtype=np.float32))
 
     def scores(self, X: sparse.csr_array) -> Scores:
         return np.asarray((X @ self.directions).toarray())
@@ -43,7 +51,7 @@ class Calibration:
 
     A linear classifier is sure of anything far from its boundaries, even text on no subject that it knows.
     So the slope is flattened for a document that is less like the nearest of the `centroids` than is
-    `usual`, as nine in ten held-out documents are.
+    `usual`, as three in four held-out documents are.
     """
 
     slope: float
@@ -73,11 +81,10 @@ class Calibration:
         return cls(float(min(SLOPES, key=loss)), centroids, usual)
 
     def familiarity(self, likeness: Scores) -> Scores:
-        """A column with 1 for each document of the usual kind, and less, down to 0, for the others."""
+        """A column with 1 for each document of the usual kind, and less, down to almost 0, for the others."""
         nearest = likeness.max(axis=1, keepdims=True)
-        return np.asarray(
-            (nearest / self.usual).clip(0, 1) ** STEEPNESS if self.usual > 0 else np.ones_like(nearest)
-        )
+        ratio = nearest / self.usual if self.usual > 0 else np.ones_like(nearest)
+        return np.asarray((ratio**STEEPNESS).clip(LEAST_FAMILIARITY, 1))
 
     def familiarity_of(self, X: sparse.csr_array) -> Scores:
         return self.familiarity(self.centroids.scores(X) if self.centroids else np.ones((X.shape[0], 1)))
@@ -88,7 +95,7 @@ def confidence(margins: Scores, thresholds: NDArray[np.float64], slope: float, f
     if np.isposinf(thresholds).all():
         odds = np.exp(slope * familiarity * (margins - margins.max(axis=1, keepdims=True)), dtype=np.float64)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-    excess = (margins - thresholds) * np.where(margins > thresholds, familiarity.clip(1e-3), 1)
+    excess = (margins - thresholds) * np.where(margins > thresholds, familiarity, 1)
     return np.asarray((1 + np.tanh(slope * excess / 2)) / 2)
 
 

@@ -16,6 +16,8 @@ MOST_DOCUMENTS = 30_000  # with more, guidance is not worth a second copy of the
 USUAL_PURITY = 0.3  # of a feature about which nothing is known
 PRIOR_PAIRS = 5  # of documents: the weight of that guess
 FLOOR = 0.4  # added to each purity, so that no feature is lost
+NAME_WEIGHT = 0.5  # of a text's likeness to a label's name, in the label's margin
+FEW = 10  # examples; with more, the name's weight falls in proportion
 
 _CODE = re.compile(r"(?i)\W*(?:(?:label|class|category|cat|topic|[a-z])?[\W_]*\d[\d\W]*|[a-z]?)")
 _BETWEEN_WORDS = re.compile(r"(?:_|(?<=\w)[-./:](?=\w))+|(?<=[a-z])(?=[A-Z][a-z])")
@@ -35,7 +37,8 @@ def name_documents(labels: Sequence[str]) -> list[Document]:
 class Guided:
     """A learner that takes each label's name as one more example, and scales each feature by its purity.
 
-    Both are worked out anew for each fit, so held-out documents have no part in either.
+    A linear classifier's weights then move towards the names, the more the fewer examples there are. All
+    is worked out anew for each fit, so held-out documents have no part in it.
     """
 
     fit: Learner
@@ -45,17 +48,20 @@ class Guided:
     def __call__(self, X: sparse.csr_array, Y: Labels, seed: int = 0) -> Scorer:
         if len(Y) > MOST_DOCUMENTS:
             return self.fit(X, Y, seed)
-        apt = self._apt_names(X, Y)
+        apt, examples, mean = self._apt_names(X, Y), Y.sum(axis=0), X.sum(axis=0) / len(Y)
         X = sparse.vstack([X, self.names[apt]], format="csr")
         Y = np.vstack([Y, np.eye(len(apt), dtype=bool)[apt]])
         scale = (FLOOR + purity(X, Y)) / np.float32(FLOOR + USUAL_PURITY)
         scale[sum(bag.width for bag in self.space.bags if bag.weighting != "nnn") :] = 1  # dense kinds
         X.data *= scale[X.indices]
         scorer = self.fit(X, Y, seed)
-        if isinstance(scorer, LinearScorer):
-            np.multiply(scorer.weights, scale[:, None], out=scorer.weights)
-            return scorer
-        return _Scaled(scorer, scale)
+        if not isinstance(scorer, LinearScorer):
+            return _Scaled(scorer, scale)
+        np.multiply(scorer.weights, scale[:, None], out=scorer.weights)
+        pull = (self.names * (apt * NAME_WEIGHT * FEW / examples.clip(FEW))[:, None] * scale**2).tocoo()
+        scorer.weights[pull.col, pull.row] += pull.data
+        scorer.bias[:] -= pull @ mean
+        return scorer
 
     def _apt_names(self, X: sparse.csr_array, Y: Labels) -> NDArray[np.bool_]:
         """Whether each name is at least as like its own label's documents as like the average label's."""

@@ -18,6 +18,7 @@ from .scorers import LinearScorer
 
 TOLERANCE = 0.01  # on the spread of the projected gradient; liblinear's own default is 0.1
 MAX_PASSES = 1000
+NEAR, FAR = 0.02, 0.15  # distances beyond the margin at which a document is set aside: for a while, for good
 
 
 def fit_svm(X: sparse.csr_array, Y: Labels, seed: int = 0, *, C: float = 1.0) -> LinearScorer:
@@ -91,17 +92,19 @@ def _descend(
     """Minimise ½|Σ αyx|² + ½(Σ αy)² + ½ ridge |α|² − Σ α over 0 ≤ α ≤ ceiling, and return the bias.
 
     The weights Σ αyx are left in `w`. A row's closing run of columns is read as a dense vector. Documents
-    far outside the margin are set aside until the others converge. A free bias needs Σ αy = 0, which the
+    beyond the margin are set aside until the others converge, and then all are checked again. Those that
+    are far beyond it in a check that corrects few others are dropped. A free bias needs Σ αy = 0, which the
     method of multipliers gives: after each pass the bias moves by what remains of that sum.
     """
     total = active = len(signs)
-    bias, balance, far = 0.0, 0.0, np.inf
+    bias, balance, checking = 0.0, 0.0, False
+    beyond = np.zeros(total)
     for _ in range(MAX_PASSES):
         for k in range(active):
             state = (state * 1103515245 + 12345) & 0x7FFFFFFF
             other = k + (state * (active - k) >> 31)
             order[k], order[other] = order[other], order[k]
-        highest, lowest, k = 0.0, 0.0, 0
+        highest, lowest, k, everything = 0.0, 0.0, 0, active == total
         while k < active:
             i = order[k]
             dense = values[runs[i] : starts[i + 1]]
@@ -112,7 +115,8 @@ def _descend(
             for p in range(starts[i], runs[i]):
                 score += w[columns[p]] * values[p]
             gradient = signs[i] * (score + bias) - 1 + ridge * alpha[i]
-            if alpha[i] == 0 and gradient > far:
+            beyond[i] = gradient if alpha[i] == 0 else 0
+            if beyond[i] > NEAR:
                 active -= 1
                 order[k], order[active] = order[active], order[k]
                 continue
@@ -131,10 +135,13 @@ def _descend(
             balance += float(step)
         if free_bias:
             bias += balance
-        if highest - lowest > TOLERANCE or (free_bias and abs(balance) > TOLERANCE):
-            far = highest if highest > 0 else np.inf
-        elif active < total:
-            active, far = total, np.inf
-        else:
-            break
+        if checking and highest - lowest < 2 * FAR:
+            near = order[active:total][beyond[order[active:total]] < FAR]
+            total = active + len(near)
+            order[active:total] = near
+        checking = highest - lowest <= TOLERANCE and not (free_bias and abs(balance) > TOLERANCE)
+        if checking:
+            if everything:
+                break
+            active = total
     return bias

@@ -1,5 +1,6 @@
 """From scores to labels. The rule is learned from training documents alone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +19,6 @@ from .scorers import Learner, Scores
 MAX_LABELS = 5000
 MAX_SCORES = 200_000_000  # documents × labels
 FOLDS = 3
-MOST_IN_FOLDS = 60_000  # documents
 TRUST = 10  # a label with this many examples trusts its own threshold as much as the shared one
 
 
@@ -102,14 +102,19 @@ def held_out_scores(fit: Learner, X: sparse.csr_array, Y: Labels, seed: int = 0)
 
 
 def held_out_folds(
-    fits: Sequence[Learner], X: sparse.csr_array, Y: Labels, seed: int = 0, enough: int | None = None
+    fits: Sequence[Learner],
+    X: sparse.csr_array,
+    Y: Labels,
+    seed: int = 0,
+    enough: int | None = None,
+    most: int | None = None,
 ) -> list[Any]:
     """Held-out rows, and then their scores by each learner.
 
-    With `enough`, folds are held out only until they have that many rows, and a huge corpus is sampled.
+    Folds are held out only until they have `enough` rows, and are made from a sample of at `most` so many.
     """
     place = deal(Y, duplicate_rows(X), np.random.default_rng(seed))
-    fold, used = place % FOLDS, place // FOLDS % (len(Y) // MOST_IN_FOLDS + 1 if enough else 1) == 0
+    fold, used = place % FOLDS, place // FOLDS % math.ceil(len(Y) / (most or len(Y))) == 0
     rows, scores = np.zeros(0, np.int64), []
     for held in (used & (fold == each) for each in np.unique(fold)):
         rest = used & ~held if fold.any() else held

@@ -118,8 +118,8 @@ class TextClassifier(ClassifierMixin, _TextEstimator):  # type: ignore[misc]
 class ConceptFeatures(TransformerMixin, _TextEstimator):  # type: ignore[misc]
     """Texts to sparse vectors of words and concepts: `make_pipeline(ConceptFeatures(), LinearSVC())`.
 
-    Labels, if `fit` gets any, guide selection and weighting. A pickle names its index without holding it,
-    and refuses to work with a rebuilt one; after moving the knowledge base, `set_params(kb=...)`.
+    Labels, if `fit` gets any, guide selection and weighting. A pickle holds the built-in directory, but
+    only names your own knowledge base. It refuses a rebuilt one; after a move, call `set_params(kb=...)`.
     """
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:

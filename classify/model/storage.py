@@ -13,7 +13,6 @@ from crawler import StorageError
 from indexer import BuildFiles, Format, write_build
 
 from ..features.encoders import EncoderLike, OnnxEncoder, load_encoder
-from ..features.extractors import Latent
 from ..features.featurizer import Featurizer, reference
 from ..features.knowledge import Knowledge
 from ..learners.confidence import Calibration, Centroids
@@ -37,9 +36,7 @@ def write_model(model: Model, build: Path) -> None:
     if centroids := model.calibration.centroids:
         by_label = centroids.directions.tocsc()
         contents |= {f"centroids.{part}.npy": getattr(by_label, part) for part in _SPARSE}
-    with_latent = [
-        each.knowledge for each in model.featurizer.extractors.values() if isinstance(each, Latent)
-    ]
+    with_latent = model.featurizer.latent_knowledge
     stored: list[Knowledge] = []
 
     def refer(resource: Any) -> dict[str, Any]:
@@ -98,11 +95,8 @@ def _resolver(files: BuildFiles, encoder: EncoderLike | None) -> Callable[[Mappi
     def resolve(named: Mapping[str, Any]) -> Any:
         if prefix := named.get("files"):
             if prefix not in loaded:
-                edition = {key: named[key] for key in ("build_id", "dimensions")} | {
-                    "under": tuple(named["under"])
-                }
                 loaded[prefix] = Knowledge.from_files(
-                    edition,
+                    named,
                     lambda name: (files.array if name.endswith(".npy") else files.json)(prefix + name),
                 )
             return loaded[prefix]

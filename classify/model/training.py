@@ -1,6 +1,7 @@
 """Training a model: its features, its SVM, and on held-out documents its thresholds and its scores."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ..learners.thresholds import held_out_folds, is_single_label, learn_decisio
 
 ENOUGH_FOR_A_SLOPE = 500  # held-out documents
 ENOUGH_FOR_THRESHOLDS = 15_000
+FEWEST_IN_FOLDS, MOST_IN_FOLDS = 5000, 60_000  # documents; between these, half of them settle a slope
 _NOT_TEXT = " \t\r\n.,;:-"
 
 
@@ -47,12 +49,15 @@ def fit_model(
     if not X.nnz or not any((each.title + each.text).strip(_NOT_TEXT) for each in documents):
         raise InputError("No training document has a usable word; check the text column.")
 
-    enough = ENOUGH_FOR_A_SLOPE if is_single_label(Y) and precision is None else ENOUGH_FOR_THRESHOLDS
-    rows, margins, likeness = held_out_folds([fit, Centroids.fit], X, Y, enough=enough)
+    enough, most = ENOUGH_FOR_THRESHOLDS, MOST_IN_FOLDS
+    if is_single_label(Y) and precision is None:
+        enough, most = ENOUGH_FOR_A_SLOPE, min(most, max(FEWEST_IN_FOLDS, len(Y) // 2 + 1))
+    fit_centroids = partial(Centroids.fit, featurizer.space)
+    rows, margins, likeness = held_out_folds([fit, fit_centroids], X, Y, enough=enough, most=most)
     decision = learn_decision(fit, X, Y, held_out=(rows, margins))
     telling = ~Y[rows][:, Y.sum(axis=0) < 2].any(axis=1)  # a label's only example was never learned
     margins, likeness, truth = margins[telling], likeness[telling], Y[rows[telling]]
-    calibration = Calibration.fit(margins, likeness, truth, decision.thresholds, Centroids.fit(X, Y))
+    calibration = Calibration.fit(margins, likeness, truth, decision.thresholds, fit_centroids(X, Y))
 
     scorer = fit(X, Y, 0)
     assert isinstance(scorer, LinearScorer)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 
-from crawler import InputError, StorageError, current_build, resolve_topic
+from crawler import BUILTIN, InputError, StorageError, current_build, resolve_topic
 
 from ..builtin import locate_kb
 from ..text.analyzer import Analyzer
@@ -30,8 +30,8 @@ class Index:
     `build_id` is a hash of the contents, so two indexes are equal if they give the same answers.
     """
 
-    def __init__(self, files: BuildFiles) -> None:
-        self.files = files
+    def __init__(self, files: BuildFiles, is_builtin: bool = False) -> None:
+        self.files, self.is_builtin = files, is_builtin
         self.folder = files.folder
         self._written = self.folder.stat().st_mtime_ns if self.folder.is_file() else None
         self.build_id: str = files.manifest["id"]
@@ -48,7 +48,7 @@ class Index:
         files = current_index(locate_kb(kb).absolute())
         if files is None:
             raise StorageError(f"{os.fspath(kb)} holds no index; run `odpkit import`, then `odpkit index`.")
-        return cls(files)
+        return cls(files, kb == BUILTIN)
 
     @cached_property
     def concepts(self) -> list[str]:

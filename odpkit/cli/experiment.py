@@ -8,14 +8,14 @@ import odpkit
 from classify import CorpusSettings, EvaluationSettings, FeatureSettings
 
 from .exhibits import command_line, print_exhibits, report_option
-from .options import json_option, kb_option, options_from
+from .options import json_option, knowledge_option, options_from
 from .output import print_json, print_line, print_table
 
 
 @click.command("experiment")
 @click.argument("name", required=False)
 @click.argument("corpora", nargs=-1, metavar="[CORPUS]...")
-@kb_option
+@knowledge_option
 @click.option("--variant", "variants", multiple=True, metavar="NAME", help="Run only these columns.")
 @click.option("--fresh", is_flag=True, help="Measure again what earlier runs have kept.")
 @options_from(EvaluationSettings, "folds", "per_class", "repeats", "test_share", "seed", "titles_only")

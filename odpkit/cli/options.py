@@ -13,7 +13,6 @@ from crawler import Settings, flag_of
 Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-kb_option = click.option("--kb", metavar="KB", help="The knowledge base that concepts come from.")
 knowledge_option = click.option(
     "--kb", default="builtin", metavar="KB", help="A knowledge base, builtin (the default) or none."
 )

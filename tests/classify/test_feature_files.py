@@ -5,7 +5,7 @@ from sklearn.datasets import load_svmlight_file
 
 from classify import Corpus, Document, write_features
 from crawler import StorageError
-from indexer import build_index
+from indexer import Index, build_index
 from tests.topical import documents, knowledge_base, write_table
 
 CORPUS = Corpus("c", documents(24, several=True), [*documents(6, 1), Document("", labels=("Aardvark",))])
@@ -39,3 +39,12 @@ def test_like_applies_a_training_space_but_only_with_its_index(odpkit, tmp_path)
     build_index(kb, workers=1, attributes=3)
     with pytest.raises(StorageError, match="fitted with index build"):
         write_features(CORPUS, tmp_path / "new.svm", kb, like=train)
+
+
+@pytest.mark.parametrize("features", ["auto", "paper"])
+def test_a_space_outlives_the_built_in_directory_that_made_it(tmp_path, monkeypatch, features):
+    write_features(CORPUS, tmp_path / "train.svm", features=features)
+    monkeypatch.delattr(Index, "open")
+    for like, output in (("train.svm", "new.svm"), ("new.svm", "newer.svm")):
+        write_features(CORPUS, tmp_path / output, like=tmp_path / like)
+        assert (tmp_path / output).read_text() == (tmp_path / "train.svm").read_text()

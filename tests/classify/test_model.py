@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from classify import Corpus, Document, Model, read_labels, train_from_labels
+from classify.features.registry import FEATURE_SETS
 from classify.model.explanation import Explainer
 from crawler import InputError, StorageError, current_build, import_catalog
 from indexer import build_index
@@ -96,6 +97,18 @@ def test_a_saved_model_outlives_its_knowledge_base(tmp_path, features):
     moved = (tmp_path / "model").rename(tmp_path / "moved")
     assert list(Model.load(moved).classify(rows, explain=True)) == list(model.classify(rows, explain=True))
     assert {path.suffix for path in moved.rglob("*")} <= {"", ".json", ".npy", ".lock"}
+
+
+def test_a_model_is_small_and_shares_no_file(model, tmp_path):
+    model.save(tmp_path)
+    files = [path.lstat() for path in tmp_path.rglob("*") if not path.is_dir()]
+    assert sum(each.st_size for each in files) < 25e6 and {each.st_nlink for each in files} == {1}
+
+
+def test_a_saved_model_does_not_change_with_auto(model, tmp_path, monkeypatch):
+    model.save(tmp_path)
+    monkeypatch.delitem(FEATURE_SETS, "auto")
+    assert list(Model.load(tmp_path).classify(documents(9, 1))) == list(model.classify(documents(9, 1)))
 
 
 def test_saving_replaces_a_model_and_nothing_else(model, kb, tmp_path):

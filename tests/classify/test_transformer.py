@@ -69,7 +69,7 @@ def test_bad_input_is_named(kb):
 
 def test_a_pickle_is_small_and_refuses_a_rebuilt_index(tmp_path):
     knowledge_base(tmp_path)
-    transformer = ConceptFeatures(tmp_path / "kb").fit(TEXTS, LABELS)
+    transformer = ConceptFeatures(tmp_path / "kb", under="Business").fit(TEXTS, LABELS)
     stored = pickle.dumps(transformer)
     assert len(stored) < 25 * transformer.n_features_out_  # a name and a weight for each, and no index
     assert (pickle.loads(stored).transform(TEXTS) != transformer.transform(TEXTS)).nnz == 0

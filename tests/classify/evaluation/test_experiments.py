@@ -120,7 +120,7 @@ def test_a_users_file_runs_through_the_command(odpkit, tmp_path):
     [
         (["table9"], {}, "no experiment 'table9'.*gm-table1"),
         (["gm-table4"], {}, "needs a corpus"),
-        (["gm-table2"], {}, "--kb"),
+        (["gm-table2"], {"kb": "none"}, "--kb"),
         (["gm-table5", CORPUS], {}, "needs --under"),
         ([TWO, CORPUS], {"variants": ["PRC"]}, "no variant 'PRC'; it has 'SVM', 'Rocchio'"),
     ],
