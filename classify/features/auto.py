@@ -32,7 +32,8 @@ SHARES = {
     "latent": 0.35,
     "encoder": 0.8,
 }
-MOST_FEATURES = {"token": 200_000}  # other kinds have half as many
+MOST_TOKENS = 200_000  # features; each other kind may have half as many
+TOKEN_WEIGHTS = 120_000_000  # tokens × labels; with hundreds of labels, rare features make way
 BUILTIN_DIMENSIONS, OWN_DIMENSIONS = 300, 128
 DENSE_VALUES = 40_000_000  # documents × latent dimensions; a corpus that has more needs fewer dimensions
 JUDGES = 1000  # documents
@@ -73,16 +74,17 @@ class AutoFeatures:
                 shares[kind] *= trust
                 shares[GENERAL + kind] *= 1 - trust / 2
         return FeatureSpace(
-            tuple(self._bag(kind, blocks, share**0.5, len(labels)) for kind, share in shares.items())
+            tuple(self._bag(kind, blocks, share**0.5, *labels.shape) for kind, share in shares.items())
         )
 
-    def _bag(self, kind: str, blocks: Blocks, length: float, documents: int) -> Bag:
+    def _bag(self, kind: str, blocks: Blocks, length: float, documents: int, labels: int) -> Bag:
         extractor = self.extractors[kind]
         if isinstance(extractor, Latent | Encoded):
             most = max(32, DENSE_VALUES // documents) if isinstance(extractor, Latent) else None
             return Bag.dense(kind, extractor([Document("text")]).names[:most], length)
         block = blocks[kind]
-        df, most = block.document_frequency(), MOST_FEATURES.get(kind, MOST_FEATURES["token"] // 2)
+        df, most = block.document_frequency(), min(MOST_TOKENS, TOKEN_WEIGHTS // max(1, labels))
+        most //= 1 if kind == "token" else 2
         least = 1 + np.sort(df)[-most - 1] if len(df) > most else 1
         keep = block.frequent(self.settings.min_documents or least)
         vocabulary = Vocabulary.learn(kind, block, keep, lambda df, n: np.sqrt(_smooth_idf(df, n)))

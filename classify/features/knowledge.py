@@ -17,7 +17,7 @@ from .matrices import grouping, largest_in_rows, unit_rows
 KnowledgeBase = str | os.PathLike[str] | Index | None
 NO_KNOWLEDGE = "none"
 
-MOST_TERMS = 60_000
+BUILTIN_TERMS, OWN_TERMS = 60_000, 40_000
 CONCEPTS_PER_TERM = 16
 SHORTEST_ROOT = 5  # letters
 LEVELS = np.arange(16, dtype=np.float32) - 7.5
@@ -36,7 +36,7 @@ class Knowledge:
     """An index's terms, with the concepts that each evokes and its vector in the latent space.
 
     It is the whole index or, if `dimensions` is set, a compact edition of a few megabytes. That has the
-    60,000 commonest terms, the 16 best concepts of each, and vectors of so many dimensions at 4 bits each.
+    commonest terms, the 16 best concepts of each, and vectors of so many dimensions at 4 bits each.
     """
 
     build_id: str
@@ -63,7 +63,7 @@ class Knowledge:
             postings = postings @ sparse.diags_array(index.branches(under), dtype=np.float32)
             postings.sort_indices()
         if dimensions is not None:
-            kept = np.sort(np.argsort(idf, kind="stable")[:MOST_TERMS])
+            kept = np.sort(np.argsort(idf, kind="stable")[: BUILTIN_TERMS if index.is_builtin else OWN_TERMS])
             terms, idf, postings = [terms[each] for each in kept.tolist()], idf[kept], postings[kept]
             latent, scales = _quantized(_distinctive(latent[kept, :dimensions], postings.sum(axis=1)))
             postings = largest_in_rows(postings, CONCEPTS_PER_TERM)

@@ -42,7 +42,8 @@ class Centroids:
         return cls(sparse.csr_array(sparse.hstack(parts).T, dtype=np.float32))
 
     def scores(self, X: sparse.csr_array) -> Scores:
-        return np.asarray((X @ self.directions).toarray())
+        used = np.flatnonzero(np.diff(self.directions.indptr))
+        return np.asarray(X[:, used] @ self.directions[used].toarray())
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A model's files: arrays and JSON, which hold all that it needs and can run no code."""
 
 from collections.abc import Callable, Mapping
+from compression import zstd
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -55,7 +56,9 @@ def write_model(model: Model, build: Path) -> None:
             )
         return reference(resource)
 
-    features = orjson.dumps(model.featurizer.to_json(refer), option=orjson.OPT_SERIALIZE_NUMPY)
+    features = model.featurizer.to_json(refer)
+    space = zstd.compress(orjson.dumps(features.pop("space"), option=orjson.OPT_SERIALIZE_NUMPY))
+    contents |= {"features.json": features, "space.npy": np.frombuffer(space, np.uint8)}
     facts = {
         "labels": model.labels,
         "at_least_one": model.decision.at_least_one,
@@ -64,7 +67,7 @@ def write_model(model: Model, build: Path) -> None:
         "min_score": model.min_score,
         "coverage": model.coverage,
     }
-    write_build(build, FORMAT, contents | {"features.json": orjson.Fragment(features)}, facts)
+    write_build(build, FORMAT, contents, facts)
 
 
 def read_model(build: Path, encoder: EncoderLike | None) -> dict[str, Any]:
@@ -74,9 +77,10 @@ def read_model(build: Path, encoder: EncoderLike | None) -> dict[str, Any]:
     if "centroids.data.npy" in files:
         arrays = tuple(files.array(f"centroids.{part}.npy") for part in _SPARSE)
         centroids = Centroids(sparse.csc_array(arrays, shape=weights.shape).tocsr())
-    features = Featurizer.from_json(
-        files.json("features.json"), build / "index", resolve=_resolver(files, encoder)
-    )
+    record = files.json("features.json")
+    if "space" not in record:
+        record["space"] = orjson.loads(zstd.decompress(files.array("space.npy").tobytes()))
+    features = Featurizer.from_json(record, build / "index", resolve=_resolver(files, encoder))
     return {
         "labels": facts["labels"],
         "featurizer": features,
