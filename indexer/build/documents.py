@@ -1,6 +1,7 @@
 """The documents of each concept, and the parts that they are made of."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,8 @@ class Documents:
 
     def concept_of_topics(self) -> dict[str, int]:
         """The concept that holds each topic's listings. If they are split, that of the user's own."""
-        sections = sorted(self.tree.concept_of, key=lambda section: (section.path, not section.odp))
+        sections = sorted(self.tree.concept_of, key=attrgetter("odp"), reverse=True)
+        sections.sort(key=attrgetter("path"))
         return {section.path: self.tree.concept_of[section] for section in sections}
 
 

@@ -62,6 +62,7 @@ def build_vectors(
 
     select = partial(_select, documents, term_of, stem_df[stems], _positions(by_name, len(stems)), settings)
     rows = {concept: row for lane in passes.run("Pooling", select) for concept, row in lane.items()}
+    del passes  # inverting is the peak of a build's memory
     used, postings = _invert(rows, idf(stem_df[stems[by_name]], n))
 
     stems = stems[by_name[used]]
