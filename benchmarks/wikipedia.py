@@ -21,6 +21,15 @@ from crawler.catalog.wiki.wikitext import ARTICLE, CATEGORY, parse_wikitext
 
 from .harness import data_folder, odpkit, records, report
 
+LONG, SHORT = "enwiki-shortened.xml.bz2", "ltgwiki.xml.xz"  # dumps of long articles, and of short ones
+CASES = [
+    (LONG, "xml", 20, []),
+    (LONG, "xml", 80, []),
+    (LONG, "xml", 20, ["--limit", 500]),
+    (LONG, "xml.bz2", 20, []),
+    (SHORT, "xml", 50, []),
+]
+
 
 def write_dump(path: Path, pages: Iterable[tuple[int, str, str]]) -> float:
     """Write pages, each a namespace, a title and wikitext. Return the megabytes of wikitext."""
@@ -36,19 +45,18 @@ def write_dump(path: Path, pages: Iterable[tuple[int, str, str]]) -> float:
     return size / 1e6
 
 
-def real_pages() -> list[WikiPage]:
-    files = members(data_folder() / "catalogs" / "enwiki-shortened.xml.bz2")
+def real_pages(name: str = LONG) -> list[WikiPage]:
+    files = members(data_folder() / "catalogs" / name)
     return [page for file in files for page in wiki_pages(file, Wiki()) if page.namespace == ARTICLE]
 
 
 def speed(folder: Path) -> None:
-    pages, rows = real_pages(), []
-    cases = [("xml", 20, []), ("xml", 80, []), ("xml", 20, ["--limit", 500]), ("xml.bz2", 20, [])]
-    for number, (suffix, copies, options) in enumerate(cases):
-        dump = folder / f"dump.{suffix}"
+    rows = []
+    for number, (name, suffix, copies, options) in enumerate(CASES):
+        pages, dump = real_pages(name), folder / f"dump.{suffix}"
         size = write_dump(dump, ((ARTICLE, f"{p.title} {n}", p.source) for n in range(copies) for p in pages))
         run = odpkit("import", folder / f"kb{number}", dump, *options)
-        case = " ".join([f"{size:.0f} MB as .{suffix}", *map(str, options)])
+        case = " ".join([f"{size:.0f} MB in {copies * len(pages):,} pages, as .{suffix}", *map(str, options)])
         rows.append(
             (case, f"{size / run.seconds:.1f}", f"{size / run.cpu_seconds:.1f}", f"{run.peak_mb:.0f}")
         )
