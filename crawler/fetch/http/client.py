@@ -48,6 +48,7 @@ class Client:
         self._settings = settings
         self._session: aiohttp.ClientSession | None = None
         self._reused = False  # whether the latest request went over an open connection
+        self._every_curve = False  # whether a TLS handshake has failed with the usual one
 
     async def close(self) -> None:
         if self._session:
@@ -65,6 +66,9 @@ class Client:
             closed_while_idle = self._reused and isinstance(error, aiohttp.ClientConnectionError)
             if closed_while_idle or time.time() > suspended_after:
                 return None
+            if _refused_handshake(error, url) and not self._every_curve:  # no request was sent
+                self._every_curve = True
+                return await self.get(url, address, headers, limit, any_type=any_type)
             raise self._explain(error, url) from None
         if self._settings.proxy and url.startswith("http:"):
             _check_proxy_status(response.status)
@@ -118,7 +122,7 @@ class Client:
             headers={"Host": authority, **_standard_headers(self._settings.contact), **headers},
             allow_redirects=False,
             proxy=proxy,
-            ssl=tls_context() if scheme == "https" else True,
+            ssl=tls_context(self._every_curve) if scheme == "https" else True,
             server_hostname=name.rstrip(".") if scheme == "https" else None,
         )
 
@@ -158,10 +162,8 @@ class Client:
                 return FetchError(Outcome.UNREACHABLE, f"the proxy answered {status}")
             case aiohttp.ClientConnectorCertificateError():
                 return FetchError(Outcome.TLS_ERROR, str(error.certificate_error))
-            case aiohttp.ClientSSLError():
-                return FetchError(Outcome.TLS_ERROR, str(error.os_error))
-            case aiohttp.ClientConnectorError(os_error=ConnectionResetError()) if url.startswith("https:"):
-                return FetchError(Outcome.TLS_ERROR, "the server ended the handshake")  # as old ones do
+            case aiohttp.ClientConnectorError() if _refused_handshake(error, url):
+                return FetchError(Outcome.TLS_ERROR, str(error.os_error) or "the server ended the handshake")
             case TimeoutError():
                 return FetchError(Outcome.TIMEOUT, f"no answer in {self._settings.timeout:g} s")
             case aiohttp.ClientResponseError() | HttpProcessingError():
@@ -180,6 +182,14 @@ async def _only_once(
         raise
     except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
         raise aiohttp.ClientConnectionError from error
+
+
+def _refused_handshake(error: Exception, url: str) -> bool:
+    """Old servers refuse by closing the connection, and others by an alert."""
+    reset = isinstance(error, aiohttp.ClientConnectorError) and isinstance(
+        error.__cause__, ConnectionResetError
+    )
+    return isinstance(error, aiohttp.ClientConnectorSSLError) or (reset and url.startswith("https:"))
 
 
 def _check_proxy_status(status: int) -> None:

@@ -191,10 +191,12 @@ def test_certificates_are_verified_also_through_a_proxy(web, crawl, tmp_path, mo
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
 
-    def secure(name, certified=None, newest=ssl.TLSVersion.TLSv1_3, ciphers="ALL", **options):
+    def secure(name, certified=None, newest=ssl.TLSVersion.TLSv1_3, ciphers="ALL", curve=None, **options):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.set_ciphers(f"{ciphers}:@SECLEVEL=0")
         context.minimum_version, context.maximum_version = ssl.TLSVersion.TLSv1, newest
+        if curve:
+            context.set_ecdh_curve(curve)
         authority.issue_cert(certified or name, **options).configure_cert(context)
         return web.site(small_site(name), name=name, tls=context)
 
@@ -205,6 +207,11 @@ def test_certificates_are_verified_also_through_a_proxy(web, crawl, tmp_path, mo
     dated = [
         secure(f"{each.lower()}.test", ciphers=each, **rsa)
         for each in ("ECDHE-RSA-AES128-SHA", "AES128-GCM-SHA256")
+    ]
+    dated += [
+        secure("p384.test", curve="secp384r1"),
+        secure("x25519.test", curve="X25519"),
+        secure("p384-tls12.test", curve="secp384r1", ciphers="ECDHE", **rsa),
     ]
     expected |= {site.url: "done" for site in dated}
     assert outcomes(crawl(good, *bad, *dated, executor=None)) == expected
