@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 from classify import TextClassifier
 from classify.corpora.corpus import label_matrix, label_names
@@ -48,7 +49,7 @@ def measure(name: str) -> list[float]:
 
 def main(*names: str) -> None:
     TextClassifier().fit(["a late goal", "a crisp crust"], ["sport", "food"])  # opens the directory
-    rows = {name: measure(name) for name in names or CORPORA}
+    rows = {name: measure(name) for name in tqdm(names or CORPORA, disable=None)}
     rows["Mean"] = np.mean([*rows.values()], axis=0)
     report(
         (

@@ -114,12 +114,12 @@ def reference_pages() -> Iterator[tuple[int, str, str]]:
 
 
 def quality(folder: Path) -> None:
-    from .classification import HARD, compare
+    from .classification import hard
 
     write_dump(folder / "reference.xml", reference_pages())
     kb, listings = folder / "reference", data_folder() / "knowledge" / "odp-listings.jsonl.xz"
     print(odpkit("import", kb, folder / "reference.xml", listings).stdout + odpkit("index", kb).stdout)
-    compare(str(kb), HARD, ["auto"], "within a point of the reference knowledge base", mean=True)
+    hard(str(kb), ("auto",))
 
 
 def main() -> None:
