@@ -46,8 +46,8 @@ def test_reading_shows_marks_concepts_labels_and_category(page, explorer):
 def test_with_no_argument_it_opens_on_the_built_in_directory(visit, serve):
     page = visit(serve().url)
     expect(page.locator("#summary b")).to_have_text("builtin")
-    page.fill("#text", "The striker scored twice, and the goalkeeper saved a penalty.")
-    expect(page.locator("#category a").first).to_have_text("Sports", timeout=90_000)
+    page.fill("#text", "Astronomers aimed a telescope at a distant galaxy and a comet.")
+    expect(page.locator("#category a").first).to_have_text("Science", timeout=90_000)
     page.fill("#text", "http://127.0.0.1:1/")
     expect(page.locator("#category")).to_contain_text("fetches no site")
 
