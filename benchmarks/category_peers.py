@@ -27,7 +27,7 @@ def with_omikuji(task):
         print(*X.shape, len(names), file=file)
         for row, (_, labels) in zip(X, task["train"], strict=True):
             numbers = ",".join(str(names.index(label)) for label in labels)
-            print(numbers, *map("{}:{}".format, row.indices, row.data), file=file)
+            print(numbers, *(f"{i}:{x}" for i, x in zip(row.indices, row.data, strict=True)), file=file)
     settings = omikuji.Model.default_hyper_param()
     settings.cluster_k, settings.cluster_balanced, settings.max_depth = 100, False, 3
     model = omikuji.Model.train_on_data("train.txt", settings)

@@ -14,7 +14,7 @@ from .harness import data_folder, records, write_lines
 
 LEVELS = {
     "odp-listings": (1, 2),
-    "odp-pages-2015": (1,),
+    "odp-pages-2015": (1, 2),
     "dmoz-german-2017": (None,),
     "yso-archaeology": (None,),
 }

@@ -16,6 +16,7 @@ _BARE = re.compile(
           | localhost(?=:\d) | (?:\d{1,3}\.){3}\d{1,3} ) (?::\d+)? (?:[/?]\S*)?""",
     re.VERBOSE,
 )
+_IN_CAPITALS = re.compile(r"^(?i:www\.)|\.(?i:com|org|edu|gov)\b|^[^a-z]+\.[A-Z]{2}$")
 # Endings of file names that are no top-level domains.
 _FILE_TYPES = (
     "asp aspx css csv doc docx exe gif gz htm html jpeg jpg js json jsonl php png pdf tsv txt xls xlsx xml"
@@ -35,7 +36,7 @@ def as_address(text: str) -> str | None:
     if not (found := _BARE.fullmatch(text)):
         return None
     ending = found["ending"] or "com"
-    typical = ending.islower() or ending.lower() in ("com", "org") or text.lower().startswith("www.")
+    typical = ending.islower() or _IN_CAPITALS.search(text)
     return listed_url(text) if typical and ending.lower() not in _FILE_TYPES.split() else None
 
 

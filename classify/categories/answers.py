@@ -31,7 +31,8 @@ def answers(
     mass = sums_of_subtrees(chances, shortlist.ends)
     is_own = tree.is_own_leaf[nodes]
     within = tree.depths[nodes] <= (settings.depth or np.inf)
-    sure = (mass >= settings.threshold) & within & (nodes != ROOT) & ~(is_own & (nodes[parents] == ROOT))
+    needed = np.where(tree.depths[nodes] == 1, settings.threshold(tree.branches), settings.threshold())
+    sure = (mass >= needed) & within & (nodes != ROOT) & ~(is_own & (nodes[parents] == ROOT))
     deepest = sure & (np.bincount(parents[sure], minlength=len(nodes)) == 0)
     shown = np.where(is_own, parents, np.arange(len(nodes)))
     scores = mass.round(4).clip(0, 1)

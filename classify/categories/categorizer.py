@@ -67,11 +67,12 @@ class Categorizer:
     def _records(self, inputs: list[Input], settings: CategorySettings) -> list[Record]:
         texts = [each.text for each in inputs]
         records: list[Record] = [{"id": each.id} for each in inputs]
-        sites = {row: each for row, each in enumerate(inputs) if each.url}
+        sites = {row: each for row, each in enumerate(inputs) if each.url or each.bundle}
         for row, text, listed in self._read_sites(sites) if sites else ():
             texts[row] = text
             cut = ("/".join(topic.split("/")[: (settings.depth or len(topic)) + 1]) for topic in listed)
-            records[row] |= {"url": sites[row].url, "outcome": sites[row].outcome, "listed": sorted({*cut})}
+            if url := sites[row].url:
+                records[row] |= {"url": url, "outcome": sites[row].outcome, "listed": sorted({*cut})}
         return [
             each | {"categories": found}
             for each, found in zip(records, self._rank(texts, settings), strict=True)
@@ -85,7 +86,7 @@ class Categorizer:
             if kb := catalog_of(self.index):
                 store = stack.enter_context(Store(kb))
                 for row, site in sites.items():
-                    listings[row] = crawler.listings_at(store, site.url or "")
+                    listings[row] = crawler.listings_at(store, site.url) if site.url else []
                     if listings[row] and not site.bundle:
                         bundles[row] = crawler.read_pages(store, listings[row][0].site_id).bundle
         pages = indexer.site_texts(bundles.items(), MAX_CHARACTERS)
@@ -102,7 +103,7 @@ class Categorizer:
             evidence, chances = self._model.judge(batch)
             found = answers(evidence.shortlist, chances, self._model.profiles.tree, settings)
             for text, known, answer in zip(batch, evidence.known, found, strict=True):
-                answered = text.strip() and (known or not settings.threshold)
+                answered = text.strip() and (known or settings.min_score == 0)
                 ranked.append([self._category(text, each, settings) for each in answer] if answered else [])
         return ranked
 

@@ -18,11 +18,13 @@ from .addresses import as_address
 from .settings import CategorySettings
 
 _ARCHIVE = re.compile(rb"\s*(WARC/\d+\.\d+\r?\n|filedesc://)")
+_RANKING = re.compile(rb"\d+,[\w-]+(\.[\w-]+)+\r?$", re.MULTILINE)  # as Tranco's list is, with no header
+_PAGE = re.compile(r"\s*<(!doctype html|\?xml|html|head|body|title|div|p|h1)\b", re.IGNORECASE)
 _ARCHIVE_WITHIN = 8  # files; a WACZ has a few lists beside its WARCs
 
 
 class Input(NamedTuple):
-    """A text, or a site. A site that has no `outcome` yet is to be fetched."""
+    """A text, a page, or a site. A site that has no `outcome` yet is to be fetched."""
 
     id: str
     text: str = ""
@@ -51,6 +53,9 @@ def read_inputs(inputs: Any, settings: CategorySettings, **columns: Any) -> Iter
 def _input(document: Document) -> Input:
     if url := as_address(document.text):
         return Input(document.id, document.title, url)
+    if _PAGE.match(document.text):
+        page = StoredPage("", "text/html; charset=utf-8", document.text.encode(errors="replace"))
+        return Input(document.id, document.title, bundle=pack_bundle([page]))
     return Input(document.id, f"{document.title}\n{document.text}".strip())
 
 
@@ -59,14 +64,14 @@ def _from_path(
 ) -> Iterable[Iterable[Input]]:
     if Path(path, "crawl.db").is_file():
         return [_listed_sites(path)]
-    if not crawler.is_pipe(path) and _is_archive(path):
+    files = () if crawler.is_pipe(path) else islice(crawler.members(path), _ARCHIVE_WITHIN)
+    heads = [file.head for file in files]
+    if any(map(_ARCHIVE.match, heads)):
         pages = crawler.archived_pages(path)
         return [(_site([page]) for page in pages) if settings.by_page else _hosts(pages, settings.pages)]
+    if len(heads) == 1 and _RANKING.match(heads[0]) and not columns.get("columns"):
+        columns = columns | {"columns": "id,domain"}
     return (map(_input, documents) for documents in read_batches(path, urls=True, **columns))
-
-
-def _is_archive(path: str | os.PathLike[str]) -> bool:
-    return any(_ARCHIVE.match(file.head) for file in islice(crawler.members(path), _ARCHIVE_WITHIN))
 
 
 def _listed_sites(kb: str | os.PathLike[str]) -> Iterator[Input]:

@@ -15,7 +15,8 @@ from .settings import CorpusSettings
 
 log = logging.getLogger(__name__)
 
-URL_COLUMNS = "url", "urls", "domain", "website", "site", "host", "link"
+URL_COLUMNS = "url", "urls", "domain", "website", "site", "host", "hostname", "origin", "homepage", "link"
+_SITE_COLUMNS = "html", *URL_COLUMNS, "description"  # the first that is filled stands in for a missing text
 
 _CHECKED_ROWS = 20  # in JSON Lines, the first row need not have every key
 _FLAG = re.compile(r"\b(?:[01]|true|false)\b", re.IGNORECASE)
@@ -54,7 +55,7 @@ def table_documents(
 ) -> Iterator[Document]:
     """The documents of a table or, if no labels are needed, of a file of plain lines."""
     plain = None if labelled or settings.text_column or file.suffix in TABLE_SUFFIXES else "text"
-    known = list(dict.fromkeys([*Columns.of(settings).known, *(URL_COLUMNS if urls else ["url"])]))
+    known = list(dict.fromkeys([*Columns.of(settings).known, *(_SITE_COLUMNS if urls else ["url"])]))
     rows = read_table(file, known, settings, plain=plain, cure=_CURE, keep_empty=True)
     return row_documents(rows, settings, labelled, urls, id_prefix)
 
@@ -65,10 +66,10 @@ def row_documents(
     """A document for each row, whose id is the row's number unless a column gives one.
 
     If labels are needed, an empty `labels` cell means "none of them", but an empty `label` means "not
-    labelled yet", and that row is left out. With `urls`, the cell `url` stands in for a missing text.
+    labelled yet", and that row is left out. With `urls`, a row may describe a site and have no text.
     """
     columns = Columns.of(settings)
-    fallback = URL_COLUMNS if urls and not settings.text_column else ()
+    fallback = _SITE_COLUMNS if urls and not settings.text_column else ()
     needed: list[tuple[str, Sequence[str]]] = [("text", [name, *fallback]) for name in columns.texts]
     needed += [("label", columns.labels)] if labelled else []
     needed += [("title", columns.titles)] if settings.title_column and columns.titles else []
@@ -84,9 +85,11 @@ def row_documents(
             continue
         if labelled and _FLAG.search(cell) and is_indicator(list_items(cell) or ()):
             raise row.error(INDICATOR_ADVICE)
+        text = _joined(row, columns.texts) or next(filter(None, map(row.cells.get, fallback)), "")
+        described = ["description"] if fallback and row.cells.get("description") != text else []
         yield Document(
-            _joined(row, columns.texts) or next(filter(None, map(row.cells.get, fallback)), ""),
-            _joined(row, columns.titles),
+            text,
+            _joined(row, [*columns.titles, *described]),
             cell_labels(cell, settings.label_separator, plural=column == "labels"),
             next(filter(None, map(row.cells.get, columns.ids)), f"{id_prefix}{number}"),
         )

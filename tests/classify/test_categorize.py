@@ -159,6 +159,13 @@ def test_the_built_in_directory_is_the_default():
     ]
 
 
+def test_the_built_in_directory_puts_subjects_before_places_and_synonyms():
+    texts = ["Boiler repair in Leeds", "A dentist in Toronto, Canada", "confused, puzzled and baffled"]
+    found = best(texts, "builtin")
+    assert not [topic for topic in found if topic.startswith(("Top/Regional", "Top/Reference/Thesauri/"))]
+    assert best(["Visit Portugal: Lisbon, Porto and the Algarve"], "builtin", depth=1) == ["Top/Regional"]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

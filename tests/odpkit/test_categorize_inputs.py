@@ -14,8 +14,9 @@ import pandas
 import pytest
 from warcio import StatusAndHeaders, WARCWriter
 
-from classify import Categorizer, categorize
+from classify import Categorizer, CategorySettings, categorize
 from classify.categories.addresses import as_address
+from classify.categories.inputs import read_inputs
 from crawler import InputError, OdpkitError, crawl, import_catalog, stored_sites
 from indexer import build_index
 
@@ -53,6 +54,7 @@ def lines(result):
         " example.test ",
         "WWW.EXAMPLE.TEST/a",
         "münchen.test",
+        "EXAMPLE.CO.UK",
         "127.0.0.1:80",
         "ftp://a.test",
     ],
@@ -169,6 +171,43 @@ def test_tables_and_frames_may_mix_texts_and_sites(kb, web, local, tmp_path):
     records = categorize(frame, kb, **local)
     assert topics(records) == [MINING, RIVERS] and [each["id"] for each in records] == ["x", "y"]
     assert categorize(tmp_path / "rows.csv", kb, **local) == records
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("1,a.test\r\n2,b.test\r\n", [("1", "", "http://a.test"), ("2", "", "http://b.test")]),
+        ("origin,rank\nhttps://a.test,1000\n", [("1", "", "https://a.test")]),
+        ("url,title,description\na.test,Heath,Golf\n", [("1", "Heath\n\nGolf", "http://a.test")]),
+        ("title,description\nHeath,Golf\n", [("1", "Heath\nGolf", None)]),
+        ("url,text\na.test,Golf\n", [("1", "Golf", None)]),
+    ],
+)
+def test_tables_of_sites_as_they_are_published(table, expected, tmp_path):
+    (path := tmp_path / "sites.csv").write_text(table)
+    assert [each[:3] for group in read_inputs(path, CategorySettings()) for each in group] == expected
+
+
+def test_markup_in_a_row_is_read_as_a_page(kb, web, local):
+    site = web.site({"/": LOANS})
+    html = ORE.replace("<title>", "<style>.bank .loan .mortgage .interest .fee {}</style><title>")
+    records = categorize([{"url": site.url, "html": html}, {"text": html}], kb, explain=True, **local)
+    assert topics(records) == [MINING, MINING] and not site.paths
+    assert records[0]["categories"] == categorize([ORE], kb, explain=True)[0]["categories"]
+
+
+@pytest.mark.parametrize(
+    ("name", "hosts"),
+    [
+        ("aut-example.warc.gz", 3),
+        ("aut-example.arc.gz", 3),
+        ("whirlwind.warc.wet.gz", 1),
+        ("replayweb-example.wacz", 1),
+    ],
+)
+def test_real_archives(kb, shared_data, name, hosts):
+    records = categorize(shared_data / "archives" / name, kb, min_score=0)
+    assert len(records) == hosts and all(each["outcome"] == "done" and each["categories"] for each in records)
 
 
 def test_the_command_takes_texts_files_and_standard_input(kb, tmp_path, odpkit):

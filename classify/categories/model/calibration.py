@@ -43,7 +43,7 @@ def fit_coefficients(
             wanted, of_right = _softmax(np.where(right, logits, -np.inf), shortlist)
             value += weights @ (of_all - of_right)
             gradient += (weights[shortlist.texts] * (chances - wanted)) @ table / scale
-        return value, gradient
+        return float(value), gradient
 
     change = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x
     return dict(zip(names, (start + change / scale).tolist(), strict=True))

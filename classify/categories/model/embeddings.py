@@ -1,7 +1,8 @@
-"""Dense vectors, which relate a text to a topic that it shares no word with."""
+"""Dense vectors and related words, which link a text to a topic that it shares no word with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
+from itertools import batched, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ Vectors = NDArray[np.float32]
 Embedding = Callable[[Sequence[str]], Vectors]
 
 MAX_CONCEPTS_FOR_KNOWLEDGE = 40_000  # a larger directory knows more than the built-in one does
+ENCODED_CHARACTERS = 300  # an encoder is slow, and the other signals read the rest of a text
+NEAREST_CONCEPTS, RELATED_WORDS = 30, 200
+RELATED_WORDS_IN_ALL = 1_000_000
 
 
 def knowledge_for(index: Index) -> Index | None:
@@ -29,8 +33,25 @@ def embeddings_for(knowledge: Index | None, encoder: Encoder | None) -> dict[str
     if knowledge is not None:
         found["latent"] = partial(_latent, knowledge)
     if encoder is not None:
-        found["encoder"] = partial(encode, encoder)
+        found["encoder"] = partial(_encoded, encoder)
     return found
+
+
+def related_words(knowledge: Index, names: Collection[str]) -> Iterator[str]:
+    """For each name, the heaviest attributes of its nearest concepts, heaviest first."""
+    attributes, most = (
+        knowledge.postings.T.tocsr(),
+        min(RELATED_WORDS, RELATED_WORDS_IN_ALL // (1 + len(names))),
+    )
+    for batch in batched(names, 1000, strict=False):
+        weights = knowledge.match(batch, NEAREST_CONCEPTS).power(2) @ attributes
+        for start, end in pairwise(weights.indptr):
+            terms = weights.indices[start + np.argsort(-weights.data[start:end])[:most]]
+            yield ", ".join(knowledge.words[term] for term in terms)
+
+
+def _encoded(encoder: Encoder, texts: Sequence[str]) -> Vectors:
+    return encode(encoder, [text[:ENCODED_CHARACTERS] for text in texts])
 
 
 def _latent(knowledge: Index, texts: Sequence[str]) -> Vectors:

@@ -11,11 +11,12 @@ from scipy import sparse
 
 from .embeddings import Embedding, Vectors
 from .features import STEMS, Vocabulary
-from .tree import ROOT, Numbers, Tree, sums_from_root
+from .tree import ROOT, Numbers, Tree, distinct, sums_from_root
 from .weights import Weights, largest
 
 LEAVES = 48  # on a shortlist for their words
 SIMILAR_LEAVES = 16  # and for each embedding
+WORDS_SCALE, PIECES_SCALE = 0.2, 0.04
 
 Values = NDArray[np.float64]
 
@@ -40,8 +41,8 @@ class Shortlist(NamedTuple):
         while len(levels[-1]):
             nodes = levels[-1] % width
             above = (levels[-1] - nodes + tree.parents[nodes])[tree.parents[nodes] != ROOT]
-            levels.append(_distinct(above))
-        keys = _distinct(np.concatenate(levels))
+            levels.append(distinct(above))
+        keys = distinct(np.concatenate(levels))
         texts, nodes = np.divmod(keys, width)
         parents, ends = (keys.searchsorted(texts * width + each[nodes]) for each in (tree.parents, tree.ends))
         return cls(texts, nodes, parents, ends, np.flatnonzero(nodes == ROOT))
@@ -66,11 +67,6 @@ class Shortlist(NamedTuple):
         return np.maximum.reduceat(values, self.starts)[self.texts]
 
 
-def _distinct(keys: Numbers) -> Numbers:
-    keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) > 0]
-
-
 class Evidence(NamedTuple):
     shortlist: Shortlist
     signals: dict[str, Values]
@@ -91,12 +87,11 @@ class Profiles:
 
     def evidence(self, texts: Sequence[str], embeddings: Mapping[str, Embedding]) -> Evidence:
         X, tree = self.vocabulary.vectorize(texts), self.tree
-        products = [X @ each for each in (self.weights.svms, self.weights.centroids, self.names)]
+        margins, words, pieces = self.support(X)
         similar = {name: embed(texts) @ self.directions[name].T for name, embed in embeddings.items()}
-        shortlist = self._shortlist(products[0] + 2 * products[1], similar)
+        shortlist = self._shortlist(margins + words + pieces, similar)
         nodes, is_leaf = shortlist.nodes, tree.is_leaf[shortlist.nodes]
-        margin, cosine, named = map(shortlist.values, products)
-        margin += self.weights.biases[nodes]
+        margin = shortlist.values(margins) + self.weights.biases[nodes]
 
         forks = tree.has_siblings[nodes]
         below_root = nodes != ROOT
@@ -110,6 +105,7 @@ class Profiles:
         signals = {
             "leaf": 1.0 * is_leaf,
             "root": 1.0 * ~below_root,
+            "place": 1.0 * tree.is_place[nodes],
             "leaf size": np.log(unlisted.clip(1)) * is_leaf,
             "rest size": np.log(unlisted.clip(1) / self.sizes[ROOT]) * ~is_leaf,
             "path doubt": along_path(np.logaddexp(0, -3 * margin)),
@@ -118,12 +114,13 @@ class Profiles:
             "rest margin": margin * ~is_leaf * below_root,
             "steps": steps,
         }
-        cosines = {"words": cosine, "name": named}
-        cosines |= {name: each[shortlist.texts, nodes] for name, each in similar.items()}
-        for name, values in cosines.items():
+        products = {"words": words, "pieces": pieces, "name": X @ self.names}
+        scores = {name: shortlist.values(each) for name, each in products.items()}
+        scores |= {name: each[shortlist.texts, nodes].astype(float) for name, each in similar.items()}
+        for name, values in scores.items():
             relative = values / (shortlist.highest(values * is_leaf).clip(0) + 0.02)
             signals |= {
-                f"{name} cosine": values * is_leaf,
+                name: values * is_leaf,
                 f"{name} share": relative * is_leaf,
                 f"{name} path": along_path(values) / steps,
                 f"{name} path share": along_path(relative) / steps,
@@ -133,6 +130,12 @@ class Profiles:
             [np.bincount(stems, minlength=len(texts)), *(each.any(1) for each in similar.values())], 0
         )
         return Evidence(shortlist, signals, (unlisted > 0) | ~below_root, known)
+
+    def support(self, X: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
+        """Texts × nodes, by the SVMs and by the ratios of words and of pieces, on one scale."""
+        words, pieces = self.vocabulary.split(X)
+        ratios = self.weights.ratios
+        return X @ self.weights.svms, (WORDS_SCALE * words) @ ratios, (PIECES_SCALE * pieces) @ ratios
 
     def _shortlist(self, scores: sparse.csr_array, similar: Mapping[str, Vectors]) -> Shortlist:
         count = scores.shape[0]

@@ -20,6 +20,7 @@ MAX_CHARACTERS = 20_000  # of any one text
 LISTING_CHARACTERS = 300_000_000  # of all listings together
 SITE_CHARACTERS, MAX_SITES = 60_000_000, 40_000  # a larger crawl is sampled
 ATTRIBUTES, MAX_REPEATS = 200, 8  # in the text that stands for a concept of a pack
+SYNONYMS = "Top/Reference/Thesauri/"  # the built-in directory's lists of near-synonyms are no subjects
 
 
 class Examples(NamedTuple):
@@ -28,12 +29,12 @@ class Examples(NamedTuple):
     filing: Filing
 
     @classmethod
-    def of(cls, filed: Iterable[tuple[str, str]], bare: Iterable[str] = ()) -> Self:
-        """From pairs of topic and text, and topics that have only a name.
+    def of(cls, filed: Iterable[tuple[str, str]]) -> Self:
+        """From pairs of topic and text.
 
         A text that is filed under several topics is one example, so that it is no counterexample to itself.
         """
-        topics, texts, named = [], [], {*bare}
+        topics, texts, named = [], [], set()
         for topic, text in filed:
             named.add(topic)
             if text:
@@ -55,9 +56,10 @@ def catalog_of(index: Index) -> Path | None:
     )
 
 
-def read_examples(index: Index) -> Examples:
+def read_examples(index: Index, is_builtin: bool = False) -> Examples:
     kb = catalog_of(index)
-    examples = Examples.of(_listings(kb, index) if kb else _attributes(index))
+    filed = _listings(kb, index) if kb else _attributes(index)
+    examples = Examples.of(pair for pair in filed if not (is_builtin and pair[0].startswith(SYNONYMS)))
     if len(examples.tree) == 1:
         raise StorageError("The index has no topic with listings; run `odpkit import`, then `odpkit index`.")
     return examples

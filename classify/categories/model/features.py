@@ -15,6 +15,8 @@ from xxhash import xxh3_64_intdigest
 
 from indexer import Analyzer
 
+from .tree import distinct
+
 Keys = NDArray[np.uint64]
 
 STEMS, PAIRS, PIECES = range(3)  # a key's two lowest bits give its kind
@@ -78,9 +80,9 @@ def _keys(hashes: Keys, kind: int) -> Keys:
 
 
 def _tally(rows: NDArray[np.int32], keys: Keys, height: int) -> Counts:
-    distinct, columns = np.unique(keys, return_inverse=True)
+    found, columns = np.unique(keys, return_inverse=True)
     entries = np.ones(len(rows), np.float32), (rows, columns.astype(np.int32))
-    return Counts(sparse.csr_array(entries, (height, len(distinct))), distinct)
+    return Counts(sparse.csr_array(entries, (height, len(found))), found)
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,7 @@ class Vocabulary:
             count_features(texts[first : first + TEXTS_AT_ONCE], analyzer, kinds)
             for first in range(0, len(texts), TEXTS_AT_ONCE)
         ]
-        keys = np.concatenate([batch.keys for batch in batches])
-        keys.sort()
-        keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+        keys = distinct(np.concatenate([batch.keys for batch in batches]))
         df = np.zeros(len(keys), np.int32)
         for matrix, own in batches:
             df[keys.searchsorted(own)] += np.bincount(matrix.indices, minlength=len(own))
@@ -133,6 +133,13 @@ class Vocabulary:
         known = columns >= 0
         starts = np.append(0, np.cumsum(known))[matrix.indptr].astype(np.int32)
         return sparse.csr_array((weights[known], columns[known], starts), (height, len(self.keys)))
+
+    def split(self, X: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """The vectors' stems and pairs, and their pieces."""
+        pieces = X.copy()
+        pieces.data[self.keys[X.indices] % 4 != PIECES] = 0
+        pieces.eliminate_zeros()
+        return X - pieces, pieces
 
     def word_columns(self, words: Sequence[str]) -> NDArray[np.int32]:
         """The position of each word's stem, or -1."""

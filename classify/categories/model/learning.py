@@ -6,46 +6,57 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from indexer import Analyzer
+from indexer import Analyzer, Index
 
 from ...features.matrices import grouping, unit_rows
 from .calibration import Trial, fit_coefficients
-from .embeddings import Embedding, Vectors
+from .embeddings import Embedding, Vectors, related_words
 from .evidence import Profiles
 from .examples import Examples
 from .features import PAIRS, PIECES, STEMS, Vocabulary
 from .model import CategoryModel
-from .priors import prior_for
-from .tree import ROOT, Numbers, Tree
+from .priors import Kind, prior_for
+from .tree import ROOT, Numbers, Tree, distinct
 from .weights import Filing, learn_weights
 
 MAX_CHARACTERS_FOR_PIECES = 30_000_000
 FOLDS = 5
 MIN_TRIAL_TEXTS, MAX_TRIAL_TEXTS = 1500, 4000
+TEXTS_A_TRIAL = 500
 MAX_EXAMPLES_TO_REFIT = 200_000  # with more, the few that were held out would add nothing
 EXAMPLES_EMBEDDED = 50_000  # if each leaf can still have three
 MAX_SHARE_OF_PLACES = 0.5
+NAME_CHARACTERS = 200  # a topic with less text than this has little more than its names
 
 
-def learn(examples: Examples, analyzer: Analyzer, embeddings: Mapping[str, Embedding]) -> CategoryModel:
+def learn(
+    examples: Examples, analyzer: Analyzer, knowledge: Index | None, embeddings: Mapping[str, Embedding]
+) -> CategoryModel:
     """Where most topics have several examples, each gets an SVM, and held-out ones set the coefficients."""
     filing = examples.filing
     shared = filing.rows[np.bincount(filing.leaves)[filing.leaves] > 1]
-    learner = Learner.of(examples, analyzer, embeddings, with_svms=len(shared) > len(filing.rows) / 2)
-    if not learner.with_svms:
-        return CategoryModel(learner.profiles(), embeddings, prior_for("texts", embeddings))
-    trials = []
-    for held_out in _folds(np.unique(shared)):
+    kind: Kind = "listings"
+    if len(shared) <= len(filing.rows) / 2:
+        kind = "names" if len(_named_only(examples)) > examples.tree.is_leaf.sum() / 2 else "texts"
+    learner = Learner.of(examples, analyzer, knowledge, embeddings, kind)
+    if kind != "listings":
+        return CategoryModel(learner.profiles(), embeddings, prior_for(kind, embeddings))
+    trials: list[Trial] = []
+    for held_out in _folds(distinct(shared)):
         profiles = learner.profiles(held_out)
-        trials.append(learner.trial(profiles, held_out))
+        parts = np.array_split(held_out, 1 + len(held_out) // TEXTS_A_TRIAL)
+        trials += (learner.trial(profiles, rows) for rows in parts)
     if len(examples.texts) <= MAX_EXAMPLES_TO_REFIT:
         profiles = learner.profiles()
-    return CategoryModel(profiles, embeddings, fit_coefficients(trials, prior_for("listings", embeddings)))
+    return CategoryModel(profiles, embeddings, fit_coefficients(trials, prior_for(kind, embeddings)))
 
 
 @dataclass(frozen=True)
 class Learner:
-    """The examples as vectors. Each leaf has one more example, which is made of its path."""
+    """The examples as vectors. Each leaf has one more example, which is made of its path.
+
+    Without SVMs, a leaf that has only names also gets the words that the knowledge relates to them.
+    """
 
     examples: Examples
     vocabulary: Vocabulary
@@ -57,20 +68,34 @@ class Learner:
 
     @classmethod
     def of(
-        cls, examples: Examples, analyzer: Analyzer, embeddings: Mapping[str, Embedding], with_svms: bool
+        cls,
+        examples: Examples,
+        analyzer: Analyzer,
+        knowledge: Index | None,
+        embeddings: Mapping[str, Embedding],
+        kind: Kind,
     ) -> Learner:
         tree, texts, filing = examples
         leaves = np.flatnonzero(tree.is_leaf)
         labels = len(texts) + np.arange(len(leaves))
         filing = Filing.of(np.append(filing.rows, labels), np.append(filing.leaves, leaves))
         texts = texts + [_label(tree, leaf) for leaf in leaves.tolist()]
-        small = sum(map(len, texts)) <= MAX_CHARACTERS_FOR_PIECES
-        vocabulary, X = Vocabulary.learn(texts, analyzer, (STEMS, PAIRS, PIECES) if small else (STEMS, PAIRS))
         from_last = filing.leaves.searchsorted(filing.leaves, "right") - np.arange(len(filing.rows))
         most = max(3, np.sort(from_last)[:EXAMPLES_EMBEDDED][-1])
-        embedded = np.unique(filing.rows[from_last <= most])
+        embedded = distinct(filing.rows[from_last <= most])
         vectors = {name: embed([texts[row] for row in embedded]) for name, embed in embeddings.items()}
-        return cls(Examples(tree, texts, filing), vocabulary, X, embeddings, embedded, vectors, with_svms)
+        if knowledge is not None and kind != "listings":
+            named = _named_only(examples)
+            added = len(texts) + np.arange(len(named))
+            filing = Filing.of(
+                np.append(filing.rows, added), np.append(filing.leaves, np.array([*named], int))
+            )
+            texts += related_words(knowledge, named.values())
+        small = sum(map(len, texts)) <= MAX_CHARACTERS_FOR_PIECES
+        vocabulary, X = Vocabulary.learn(texts, analyzer, (STEMS, PAIRS, PIECES) if small else (STEMS, PAIRS))
+        return cls(
+            Examples(tree, texts, filing), vocabulary, X, embeddings, embedded, vectors, kind == "listings"
+        )
 
     def profiles(self, held_out: Numbers | None = None) -> Profiles:
         tree, _, filing = self.examples
@@ -116,6 +141,17 @@ class Learner:
 def _label(tree: Tree, leaf: int) -> str:
     steps = tree.topic(leaf).replace("_", " ").split("/")[1:]
     return "\n".join([*steps[-3:], *steps[-1:]])
+
+
+def _named_only(examples: Examples) -> dict[int, str]:
+    """The leaves that have next to no text, each with all that is said of it."""
+    tree, texts, filing = examples
+    starts, ends = filing.spans(tree)
+    said = (
+        (leaf, " ".join(texts[row][:NAME_CHARACTERS] for row in filing.rows[starts[leaf] : ends[leaf]]))
+        for leaf in np.flatnonzero(tree.is_leaf).tolist()
+    )
+    return {leaf: f"{_label(tree, leaf)}\n{text}" for leaf, text in said if len(text) < NAME_CHARACTERS}
 
 
 def _folds(rows: Numbers) -> Iterator[Numbers]:

@@ -35,11 +35,9 @@ class CategoryModel:
         if not words:
             return {}
         X, columns = vocabulary.vectorize(words), vocabulary.word_columns(words)
-        support = sum(
-            (X @ each)[:, [node]].toarray()[:, 0]
-            for each in (profiles.weights.svms, profiles.weights.centroids)
+        support = vocabulary.idf[columns] * sum(
+            each[:, [node]].toarray()[:, 0] for each in profiles.support(X)
         )
-        support = support * vocabulary.idf[columns]
         if not (support[columns >= 0] > 0).any():
             support = support + sum(
                 embed(words) @ profiles.directions[name][node] for name, embed in self.embeddings.items()

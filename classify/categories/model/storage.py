@@ -25,7 +25,7 @@ from .weights import Weights
 
 log = logging.getLogger(__name__)
 
-CATEGORIES = Format("categories", 1, "delete that folder, and it is learned again")
+CATEGORIES = Format("categories", 2, "delete that folder, and it is learned again")
 _PARTS = "data", "indices", "indptr"
 
 
@@ -44,7 +44,7 @@ def model_for(index: Index, encoder: Encoder | None) -> CategoryModel:
 
     def learned() -> CategoryModel:
         log.info("Learning the directory's topics, which is done once for each index.")
-        return learn(read_examples(index), index.analyzer, embeddings)
+        return learn(read_examples(index, index == knowledge), index.analyzer, knowledge, embeddings)
 
     model = None
     for home in homes:
@@ -96,14 +96,15 @@ def _find(
 def _write(folder: Path, model: CategoryModel, sources: dict[str, Any]) -> None:
     profiles = model.profiles
     tree, vocabulary, weights = profiles.tree, profiles.vocabulary, profiles.weights
-    arrays = {"parents": tree.parents, "ends": tree.ends, "places": tree.is_place, "sizes": profiles.sizes}
-    arrays |= {"keys": vocabulary.keys, "idf": vocabulary.idf, "biases": weights.biases}
+    arrays: dict[str, Any] = {"parents": tree.parents, "ends": tree.ends, "places": tree.is_place}
+    arrays |= {
+        "sizes": profiles.sizes,
+        "keys": vocabulary.keys,
+        "idf": vocabulary.idf,
+        "biases": weights.biases,
+    }
     arrays |= {f"directions.{name}": each for name, each in profiles.directions.items()}
-    for name, matrix in {
-        "svms": weights.svms,
-        "centroids": weights.centroids,
-        "names": profiles.names,
-    }.items():
+    for name, matrix in {"svms": weights.svms, "ratios": weights.ratios, "names": profiles.names}.items():
         arrays |= {f"{name}.{part}": getattr(matrix, part) for part in _PARTS}
     facts = {"sources": sources, "analyzer": vocabulary.analyzer.to_json(), "kinds": vocabulary.kinds}
     contents = {"paths.json": tree.paths} | {f"{name}.npy": each for name, each in arrays.items()}
@@ -119,11 +120,11 @@ def _read(files: BuildFiles, embeddings: Mapping[str, Embedding]) -> CategoryMod
     vocabulary = Vocabulary(
         Analyzer.from_json(facts["analyzer"]), tuple(facts["kinds"]), array("keys"), array("idf")
     )
-    svms, centroids, names = (
+    svms, ratios, names = (
         sparse.csr_array(tuple(array(f"{name}.{part}") for part in _PARTS), (len(vocabulary.keys), len(tree)))
-        for name in ("svms", "centroids", "names")
+        for name in ("svms", "ratios", "names")
     )
     directions = {name: array(f"directions.{name}") for name in embeddings}
-    weights = Weights(svms, array("biases"), centroids)
+    weights = Weights(svms, array("biases"), ratios)
     profiles = Profiles(tree, array("sizes"), vocabulary, weights, names, directions)
     return CategoryModel(profiles, embeddings, facts["coefficients"])

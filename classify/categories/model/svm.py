@@ -11,7 +11,7 @@ from indexer import kernel
 
 WIDTH = 16
 EPOCHS = 6
-C = 0.5
+C = 1.0
 BIAS_FEATURE = 0.5
 
 Floats = NDArray[np.float32]

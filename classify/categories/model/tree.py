@@ -71,6 +71,11 @@ class Tree:
     def depths(self) -> Numbers:
         return sums_from_root(np.ones(len(self)), self.ends).astype(np.int64) - 1
 
+    @cached_property
+    def branches(self) -> int:
+        """The number of top-level topics."""
+        return int((self.depths == 1).sum())
+
     def leaves_of(self, topics: Iterable[str]) -> Numbers:
         """The leaf that holds each topic's listings."""
         leaf = {self.topic(node): node for node in np.flatnonzero(self.is_leaf).tolist()}
@@ -82,6 +87,12 @@ class Tree:
     def name(self, node: int) -> str:
         """The last step of a node's path, as words."""
         return self.topic(node).removeprefix("Top").rpartition("/")[2].replace("_", " ")
+
+
+def distinct[T: np.integer](numbers: NDArray[T]) -> NDArray[T]:
+    """`np.unique`, whose hash table is ten times slower than sorting is where few numbers repeat."""
+    numbers = np.sort(numbers)
+    return numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
 
 
 def sums_from_root(values: NDArray[np.floating], ends: Numbers) -> NDArray[np.float64]:

@@ -1,22 +1,22 @@
-"""Learns each node's SVM and centroid, within a budget of time and memory that holds for any catalog."""
+"""Learns each node's SVM and language model, within a budget of time and memory for any catalog."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .tree import Numbers, Tree
+from .tree import Numbers, Tree, distinct
 
 WIDTH = 16  # nodes that are learned together
 WORK = 150_000_000  # entries of example vectors that one pass over all nodes reads, if it has the choice
 MIN_ROWS, MAX_ROWS = 1500, 400_000  # the examples that a group of nodes learns from
 MAX_WEIGHTS = 30_000_000  # in a matrix, before each feature's list is cut
 NODES_A_FEATURE = 256
-MIN_SVM_WEIGHT, MIN_CENTROID_WEIGHT = 0.01, 0.001
+MIN_SVM_WEIGHT, MIN_RATIO = 0.01, 0.05
+OWN_ODDS = 0.1  # that a feature is drawn from its node's examples, and not from all examples
 THREADS = 2
 
 
@@ -30,7 +30,7 @@ class Filing(NamedTuple):
     def of(cls, rows: Numbers, leaves: Numbers) -> Filing:
         """In order, and with no pair twice."""
         height = rows.max(initial=0) + 1
-        leaves, rows = np.divmod(np.unique(leaves * height + rows, sorted=True), height)
+        leaves, rows = np.divmod(distinct(leaves * height + rows), height)
         return cls(rows, leaves)
 
     def without(self, rows: Numbers) -> Filing:
@@ -45,24 +45,26 @@ class Filing(NamedTuple):
 class Weights(NamedTuple):
     svms: sparse.csr_array  # features × nodes
     biases: NDArray[np.float32]
-    centroids: sparse.csr_array  # features × nodes
+    ratios: sparse.csr_array  # features × nodes: ln(1 + OWN_ODDS · P(feature | node) / P(feature))
 
 
 def learn_weights(X: sparse.csr_array, filing: Filing, tree: Tree, with_svms: bool) -> Weights:
     """Each node's SVM tells the examples at or below it from the rest.
 
+    Its ratios are those of query likelihood with Jelinek-Mercer smoothing, on TF-IDF weights for counts.
     What is filed under a place is no counterexample for a subject: a plumber in Leeds is still a plumber.
     """
     starts, ends = filing.spans(tree)
     sizes, places = ends - starts, tree.is_place
     groups = list(_groups(sizes))
-    examples = np.unique(filing.rows)
+    examples = distinct(filing.rows)
     quota = max(MIN_ROWS, int(WORK / len(groups) / (1 + X.nnz / X.shape[0])))
     everything = _compact(X[examples]) if with_svms and quota >= len(examples) else None
     in_place = np.zeros(X.shape[0], bool)
     in_place[filing.rows[places[filing.leaves]]] = True
     allowance = (MAX_WEIGHTS * np.sqrt(sizes) / np.sqrt(sizes).sum()).astype(int) + 1
     biases = np.zeros(len(tree), np.float32)
+    background = (X.sum(axis=0) / X.sum()).astype(np.float32)
 
     def members(node: int) -> Numbers:
         return filing.rows[starts[node] : ends[node]]
@@ -80,7 +82,7 @@ def learn_weights(X: sparse.csr_array, filing: Filing, tree: Tree, with_svms: bo
                 for node, most in zip(tree.parents[nodes], wanted, strict=True)
             )
             chosen.append(_sample(examples, quota // 2, chance))
-        return np.unique(np.concatenate(chosen))
+        return distinct(np.concatenate(chosen))
 
     def learn(nodes: Numbers) -> tuple[sparse.csr_array, sparse.csr_array]:
         rows = rows_for(nodes)
@@ -89,8 +91,11 @@ def learn_weights(X: sparse.csr_array, filing: Filing, tree: Tree, with_svms: bo
         for column, node in enumerate(nodes):
             inside[:, column] = np.isin(rows, members(node))
         sums = sparse.csr_array(inside[:, : len(nodes)].T, dtype=np.float32) @ own
-        for first, last in pairwise(sums.indptr):
-            sums.data[first:last] /= np.linalg.norm(sums.data[first:last])
+        sums.data /= sums.sum(axis=1).repeat(np.diff(sums.indptr))
+        ratios = _widen(largest(sums, allowance[nodes]), features, X.shape[1])
+        ratios.data = np.log1p(OWN_ODDS * ratios.data / background[ratios.indices])
+        ratios.data[ratios.data < MIN_RATIO] = 0
+        ratios.eliminate_zeros()
         svms = sparse.csr_array(sums.shape, dtype=np.float32)
         if with_svms:
             from .svm import fit_svms
@@ -102,15 +107,13 @@ def learn_weights(X: sparse.csr_array, filing: Filing, tree: Tree, with_svms: bo
             biases[nodes] = offsets[: len(nodes)]
             found = np.flatnonzero(np.abs(weights) >= MIN_SVM_WEIGHT)
             svms = sparse.csr_array((weights.ravel()[found], np.divmod(found, WIDTH)[::-1]), sums.shape)
-        sums.data[sums.data < MIN_CENTROID_WEIGHT] = 0
-        svms, sums = (_widen(largest(each, allowance[nodes]), features, X.shape[1]) for each in (svms, sums))
-        return svms, sums
+        return _widen(largest(svms, allowance[nodes]), features, X.shape[1]), ratios
 
     with ThreadPoolExecutor(THREADS) as threads:
         learned = [*map(list, zip(*threads.map(learn, groups), strict=True))]
     order = np.argsort(np.concatenate(groups))
-    svms, centroids = (_invert(learned.pop(0), order, sizes) for _ in range(2))
-    return Weights(svms, biases, centroids)
+    svms, ratios = (_invert(learned.pop(0), order, sizes) for _ in range(2))
+    return Weights(svms, biases, ratios)
 
 
 def _groups(sizes: Numbers) -> Iterator[Numbers]:
