@@ -21,9 +21,20 @@ def latency(sites: int = 50_000) -> None:
         urls = [web.url(number, fates[number % 20]) for number in range(sites)]
         run = odpkit("crawl", kb := web.knowledge_base("kb", urls), "--allow-private")
         status = crawler.crawl_status(kb)
+        with crawler.Store(kb) as store:
+            times = [
+                when for (when,) in store.connection.execute("SELECT fetched_at FROM page_sources ORDER BY 1")
+            ]
+    middle = times[len(times) // 10 : -len(times) // 10]
     report(
         [
             ("Pages/s", f"{status['pages'] / run.seconds:,.0f}", "1,000"),
+            (
+                "Pages/s without the first and last tenth",
+                f"{len(middle) / (middle[-1] - middle[0]):,.0f}",
+                "",
+            ),
+            ("CPU µs a page", f"{run.cpu_seconds / status['pages'] * 1e6:,.0f}", ""),
             ("Pages, seconds", f"{status['pages']:,}, {run.seconds:.0f}", ""),
             ("Sites", ", ".join(f"{count:,} {name}" for name, count in status["sites"].items()), ""),
             ("Peak memory, MB", f"{run.peak_mb:.0f}", "under 1,000"),

@@ -2,12 +2,14 @@
 
 import sqlite3
 import threading
+from io import BytesIO
 
 import zstandard
 
 from ..common.errors import StorageError
 
-MEMORY_BYTES = 64 * 2**20  # for each process
+MEMORY_BYTES = 48 * 2**20  # for each process
+_PIECE_BYTES = 2**20  # a row holds no more, since SQLite makes several copies of each
 
 
 class _Spool:
@@ -24,7 +26,7 @@ class _Spool:
         self._db.execute("PRAGMA secure_delete = OFF")
         self._compressor, self._decompressor = zstandard.ZstdCompressor(-1), zstandard.ZstdDecompressor()
 
-    def write(self, data: bytes) -> int:
+    def write(self, data: memoryview) -> int:
         try:
             while self.unused:
                 self._db.execute("DELETE FROM blobs WHERE rowid = ?", (self.unused.pop(),))
@@ -50,19 +52,22 @@ class Spooled:
 
     def __init__(self, data: bytes) -> None:
         self.size = len(data)
-        self._held: bytes | int = b""
+        self._held: bytes | list[int] = b""
         with _spool.lock:
             if self.size < 1024 or _spool.in_memory + self.size <= MEMORY_BYTES:
                 self._held = data
                 _spool.in_memory += self.size
             else:
-                self._held = _spool.write(data)
+                view, starts = memoryview(data), range(0, self.size, _PIECE_BYTES)
+                self._held = [_spool.write(view[start : start + _PIECE_BYTES]) for start in starts]
 
     def read(self) -> bytes:
         if isinstance(self._held, bytes):
             return self._held
+        data = BytesIO()
         with _spool.lock:
-            return _spool.read(self._held)
+            data.writelines(map(_spool.read, self._held))
+        return data.getvalue()
 
     def __reduce__(self) -> tuple[type[Spooled], tuple[bytes]]:
         return Spooled, (self.read(),)
@@ -71,4 +76,4 @@ class Spooled:
         if isinstance(self._held, bytes):
             spool.in_memory -= len(self._held)
         else:
-            spool.unused.append(self._held)
+            spool.unused.extend(self._held)

@@ -7,6 +7,7 @@ header, both in UTF-8, then its body.
 import struct
 import threading
 from collections.abc import Iterable
+from io import BytesIO
 from typing import NamedTuple
 
 import zstandard
@@ -38,8 +39,10 @@ def pack_bundle(pages: Iterable[StoredPage]) -> bytes:
     for url, content_type, body in pages:
         fields = url.encode(), content_type.encode(errors="replace"), body
         parts += _LENGTHS.pack(*map(len, fields)), *fields
-    # The compressor's result keeps a buffer as large as its input; a copy lets that go.
-    return bytes(memoryview(_codecs.compressor.compress(b"".join(parts))))
+    stream, bundle = _codecs.compressor.compressobj(sum(map(len, parts))), BytesIO()
+    bundle.writelines(map(stream.compress, parts))  # part by part, so that no large page is copied
+    bundle.write(stream.flush())
+    return bundle.getvalue()
 
 
 def read_bundle(data: bytes) -> list[StoredPage]:

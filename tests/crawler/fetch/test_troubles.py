@@ -110,7 +110,7 @@ def test_a_bug_of_ours_is_shown_and_its_site_stays_due(web, crawl, tmp_path, mon
 def test_pages_that_wait_on_disk_come_back_whole(web, crawl, monkeypatch):
     monkeypatch.setattr(worker_handle, "exchange", faults.little_memory)
     monkeypatch.setattr("crawler.fetch.spool.MEMORY_BYTES", 0)
-    site = web.site({path: html + os.urandom(150_000).hex() for path, html in small_site("a").items()})
+    site = web.site({path: html + os.urandom(600_000).hex() for path, html in small_site("a").items()})
     site.pages = site.routes
     assert_whole(crawl(site, executor=None), [site])
     assert_whole(crawl(refresh=0, executor=None), [site])
