@@ -51,7 +51,7 @@ def run_demo(folder: str | os.PathLike[str] = "odpkit-demo") -> Demo:
     built = build_index(kb, workers=1)
     (found,) = find_concepts(Index.open(kb), [("1", SENTENCE)], k=3, explain=True)
     log.info("Evaluating...")
-    evaluation = evaluate(train, kb, test=test, features=("words", "paper", "auto"))
+    evaluation = evaluate(train, kb, test=test, features=("ngrams", "paper", "auto"))
     return Demo(imported, crawled, built, SENTENCE, found["concepts"], evaluation)
 
 

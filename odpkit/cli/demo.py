@@ -23,7 +23,7 @@ def command(folder: str) -> None:
     print_table([("import", imported), ("crawl", demo.crawled), ("index", demo.built)])
     click.echo(f"\nThe concepts of: {demo.sentence}\n")
     print_table((f"{each['score']:.3f}", each["concept"], ", ".join(each["words"])) for each in demo.concepts)
-    click.echo("\nWords alone, against words plus concepts (paper, auto), on")
+    click.echo("\nTF-IDF (ngrams), against features with concepts (paper, auto), on")
     print_exhibits([classify.results_table(demo.evaluation)])
     kb, train, test, model = (
         shlex.quote(str(Path(folder, name))) for name in ("kb", "train.csv", "test.csv", "model")

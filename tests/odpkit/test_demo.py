@@ -8,8 +8,8 @@ def test_the_demo_runs_every_stage_and_runs_again(odpkit, tmp_path):
     folder = tmp_path / "odpkit-demo"
     demo = run_demo(folder)
     assert demo.concepts[0]["concept"].startswith("Top/Music")
-    words, *with_concepts = (result.accuracy for result in demo.evaluation.results)
-    assert min(with_concepts) > words
+    ngrams, *with_concepts = (result.accuracy for result in demo.evaluation.results)
+    assert min(with_concepts) > ngrams
     (folder / "kb" / "notes.txt").write_text("mine")
     output = odpkit("demo", cwd=tmp_path).stdout
     assert "Top/Music/Opera" in output and "model-written" in output
