@@ -23,7 +23,7 @@ from .tls import tls_context
 
 _ERROR_BYTES = 64 * 1024  # of an error page: enough to recognise it, and mostly to keep the connection
 _HEADER_BYTES = 64 * 1024
-_CHUNK_BYTES = 32 * 1024
+_CHUNK_BYTES = 16 * 1024
 # Sockets, TLS and aiohttp each buffer what one read brings, so all receive windows together are kept to this.
 _WINDOW_BYTES = 96 * 2**20
 _NO_TIMEOUT = aiohttp.ClientTimeout()
@@ -53,6 +53,7 @@ class Client:
     async def close(self) -> None:
         if self._session:
             await self._session.close()
+            self._session = None  # it refers back to us, and would wait for the garbage collector
 
     async def get(
         self, url: str, address: str, headers: dict[str, str], limit: int, *, any_type: bool = False
@@ -77,7 +78,7 @@ class Client:
     async def _get(
         self, url: str, address: str, headers: dict[str, str], limit: int, any_type: bool
     ) -> Response:
-        answer, chunks, tail, size, broken = None, [], bytearray(), 0, False
+        answer, chunks, tail, spooled, size, broken = None, [], bytearray(), 0, 0, False
         try:
             async with asyncio.timeout(self._settings.timeout):
                 answer = await self._send(url, address, headers)
@@ -88,16 +89,16 @@ class Client:
                 while size <= limit and not answer.content.at_eof():
                     if len(tail) >= _CHUNK_BYTES:
                         chunks.append(Spooled(bytes(tail)))
-                        tail = bytearray()
+                        spooled, tail = size, bytearray()
                     tail += await answer.content.readany()
-                    size = sum(each.size for each in chunks) + len(tail)
+                    size = spooled + len(tail)
         except _FAILURES:
             if answer is None or (answer.status == 200 and not size):
                 raise
             broken = True
         finally:
             if answer is not None:
-                answer.release()  # which closes the connection if the body has not been read to its end
+                _release(answer)
         fields: dict[str, str] = {}
         for name, value in answer.headers.items():
             name = name.lower()
@@ -182,6 +183,13 @@ async def _only_once(
         raise
     except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
         raise aiohttp.ClientConnectionError from error
+
+
+def _release(answer: aiohttp.ClientResponse) -> None:
+    """Cut off an unfinished body. An orderly close of TLS would go on receiving it for half a minute."""
+    if not answer.content.is_eof() and answer.connection and answer.connection.transport:
+        answer.connection.transport.abort()
+    answer.release()
 
 
 def _refused_handshake(error: Exception, url: str) -> bool:

@@ -11,6 +11,7 @@ from functools import cache, partial
 
 from ..http.dns import Resolver
 from ..messages import MESSAGE_BYTES, Order, Reply
+from .allocator import use_fresh_pages
 from .lease_runner import LeaseRunner, Shared
 
 _FORGET_AFTER = 600  # seconds without an order
@@ -101,6 +102,7 @@ def _loop() -> asyncio.AbstractEventLoop:
         import uvloop
 
         loop = uvloop.new_event_loop()
+    use_fresh_pages(loop)
     gc.set_threshold(50_000, 10, 10)  # thousands of live visits make the usual collections costly
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop
