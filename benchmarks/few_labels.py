@@ -9,7 +9,6 @@ odpkit's cache folder: the first run takes about half an hour of CPU, and later 
 import sys
 import time
 from collections.abc import Callable
-from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -86,19 +85,21 @@ def speed() -> None:
 
 def unfamiliar() -> None:
     """How often a model is sure of another corpus's texts, and how far its scores are off on its own."""
-    models = {title: fitted(TextClassifier(), draws(name)[0]) for title, name in CORPORA.items()}
-    sure: dict[str, list[float]] = {title: [] for title in CORPORA}
-    for title, other in permutations(CORPORA, 2):
-        scores = models[title].predict_proba(texts(tested(CORPORA[other])[:300]))
-        sure[title].append(np.mean(scores.max(axis=1) >= 0.9))
-    rows = []
-    for title, model in models.items():
-        test = tested(CORPORA[title])
+
+    def measure(name: str, draw: list[Document]) -> list[float]:
+        model, test = fitted(TextClassifier(), draw), tested(name)
         scores = model.predict_proba(texts(test))
         best, right = scores.max(axis=1), model.classes_[scores.argmax(axis=1)] == labels(test)
         error = np.abs(np.bincount((best * 10).astype(int), best - right)).sum() / len(test)
-        rows.append((title, f"{np.mean(best >= 0.9):.1%}", f"{max(sure[title]):.1%}", f"{error:.3f}"))
-    report(rows, ("Model", "Own texts at .9", "Another corpus's, at most", "Calibration error"))
+        others = (texts(tested(other)[:200]) for other in CORPORA.values() if other != name)
+        sure = [np.mean(model.predict_proba(each).max(axis=1) >= 0.9) for each in others]
+        return [error, np.mean(best >= 0.9), np.mean(sure), max(sure)]
+
+    rows = []
+    for title, name in CORPORA.items():
+        error, *shares = np.mean([measure(name, draw) for draw in draws(name)[:3]], axis=0)
+        rows.append((title, f"{error:.3f}", *(f"{each:.1%}" for each in shares)))
+    report(rows, ("Model", "Calibration error", "Own texts at .9", "Other corpora's, mean", "At most"))
 
 
 if __name__ == "__main__":

@@ -2,8 +2,10 @@
 
 import base64
 import io
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +27,7 @@ from .space import Batch, Block, Extractor, FeatureSpace, Labels, extract
 
 BATCH_CHARACTERS = 4_000_000
 CHARACTERS_PER_ROW = 1000  # a vector takes about as much memory as this much more text would
-COUNTED_ONCE = 20_000  # documents; more are counted twice, so that their counts need not be held
+COUNTED_ONCE = 40_000_000  # characters; more are counted twice, so that their counts need not be held
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Featurizer:
         """Learn the feature set `name`, and return it with the documents' own vectors."""
         index, settings = settle([name], kb, settings, documents)
         features = feature_set(name, index, settings, None if encoder is None else load_encoder(encoder))
-        once = len(documents) <= COUNTED_ONCE
+        once = sum(map(_size, documents)) <= COUNTED_ONCE
         blocks = (extract if once else _BlocksOnDemand)(features.extractors, documents)
         space = features.fit(blocks, labels)
         fitted = cls(name, settings, {kind: features.extractors[kind] for kind in space.spans}, space)
@@ -128,19 +130,31 @@ def reference(resource: Any) -> dict[str, Any]:
     return {"encoder": name if isinstance(name, str) else None}
 
 
-def batches(documents: Iterable[Document]) -> Iterator[Batch]:
-    sized = batches_by_size(documents, lambda each: len(each.text) + CHARACTERS_PER_ROW, BATCH_CHARACTERS)
-    return map(Batch, sized)
+def batches(documents: Iterable[Document], characters: int | None = None) -> Iterator[Batch]:
+    return map(Batch, batches_by_size(documents, _size, characters or BATCH_CHARACTERS))
+
+
+def _size(document: Document) -> int:
+    return len(document.text) + CHARACTERS_PER_ROW
 
 
 class _BlocksOnDemand(dict[str, Block]):
-    """Counts each kind when it is asked for, and does not keep it."""
+    """Counts each kind, a batch at a time, when it is asked for, and does not keep it."""
 
     def __init__(self, extractors: Mapping[str, Extractor], documents: Sequence[Document]) -> None:
-        self._extractors, self._documents = extractors, Batch(documents)
+        self._extractors, self._documents = extractors, documents
 
     def __missing__(self, kind: str) -> Block:
-        return self._extractors[kind](self._documents)
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+
+        def counted(documents: Sequence[Document]) -> sparse.csr_array:
+            block = self._extractors[kind](documents)
+            columns, counts = np.fromiter(map(numbers.__getitem__, block.names), np.int32), block.counts
+            arrays = (counts.data, columns[counts.indices], counts.indptr)
+            return sparse.csr_array(arrays, shape=(len(documents), len(numbers)))
+
+        counts = stacked(map(counted, batches(self._documents, 5 * BATCH_CHARACTERS)))
+        return Block([*numbers], counts)
 
     def __contains__(self, kind: object) -> bool:
         return kind in self._extractors

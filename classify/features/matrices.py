@@ -57,13 +57,14 @@ def largest_in_rows(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
     return sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
-def stacked(parts: Iterable[sparse.csr_array], width: int) -> sparse.csr_array:
-    """`vstack` for a stream of matrices, which never holds both the parts and the whole."""
+def stacked(parts: Iterable[sparse.csr_array], width: int = 0) -> sparse.csr_array:
+    """`vstack` for a stream of matrices of any widths, which never holds both the parts and the whole."""
     values, columns, sizes = array("f"), array("i"), [np.zeros(1, np.int64)]
     for part in parts:
         values.frombytes(part.data.astype(np.float32, copy=False).tobytes())
         columns.frombytes(part.indices.astype(np.int32, copy=False).tobytes())
         sizes.append(np.diff(part.indptr))
+        width = max(width, part.shape[1])
     starts = np.concatenate(sizes).cumsum()
     starts = starts.astype(sparse.get_index_dtype(maxval=starts[-1]))
     arrays = (np.frombuffer(values, np.float32), np.frombuffer(columns, np.int32), starts)

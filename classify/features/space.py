@@ -37,7 +37,9 @@ class Block:
         return replace(self, counts=self.counts[rows])
 
     def document_frequency(self) -> NDArray[np.int64]:
-        return np.bincount(self.counts.indices, minlength=len(self.names))
+        found = np.zeros(len(self.names), np.int64)
+        np.add.at(found, self.counts.indices, 1)  # `bincount` would copy the indices at twice their size
+        return found
 
     def frequent(self, min_documents: int) -> NDArray[np.int64]:
         """The columns that occur in at least this many documents."""

@@ -17,12 +17,12 @@ USUAL_SLOPE = 4.0
 SLOPES = np.geomspace(0.5, 32, 25)
 PULL = 4.0  # towards the usual slope; it matters only with a few dozen documents
 CENTROID_FEATURES = 1000
-UNUSUAL_SHARE = 0.25  # of the held-out documents
-STEEPNESS = 3
+UNUSUAL_SHARE = 0.2  # of the held-out documents
+STANDARD_ERRORS = 1.645  # by which a held-out precision must pass the one asked for: a one-sided 95% bound
 LEAST_FAMILIARITY = 1e-3  # above 0, so that scores keep the margins' order
 
-#: Each kind's weight in a text's likeness to a label, if not 1. Texts of any source share these features.
-LIKENESS = {"shape": 0.0, "opening": 0.0, "concept": 0.0, "latent": 0.5, "encoder": 0.5}
+#: Each kind's weight in a text's likeness to a label, if not 1. These say less of its source than words do.
+LIKENESS = {"shape": 0.5, "opening": 0.5, "concept": 0.0, "latent": 0.5, "encoder": 0.5}
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class Calibration:
     """One slope for all margins, fitted on held-out documents (Platt, 1999).
 
     A linear classifier is sure of anything far from its boundaries, even text on no subject that it knows.
-    So the slope is flattened for a document that is less like the nearest of the `centroids` than is
-    `usual`, as three in four held-out documents are.
+    So scores are drawn towards chance for a document that is less like the nearest of the `centroids` than
+    is `usual`, as four in five held-out documents are.
     """
 
     slope: float
@@ -85,27 +85,33 @@ class Calibration:
         """A column with 1 for each document of the usual kind, and less, down to almost 0, for the others."""
         nearest = likeness.max(axis=1, keepdims=True)
         ratio = nearest / self.usual if self.usual > 0 else np.ones_like(nearest)
-        return np.asarray((ratio**STEEPNESS).clip(LEAST_FAMILIARITY, 1))
+        return np.asarray(ratio.clip(LEAST_FAMILIARITY, 1))
 
     def familiarity_of(self, X: sparse.csr_array) -> Scores:
         return self.familiarity(self.centroids.scores(X) if self.centroids else np.ones((X.shape[0], 1)))
 
 
 def confidence(margins: Scores, thresholds: NDArray[np.float64], slope: float, familiarity: Scores) -> Scores:
-    """With one label to a document, a softmax. Otherwise a sigmoid that is ½ at each label's threshold."""
+    """With one label to a document, a softmax. Otherwise a sigmoid that is ½ at each label's threshold.
+
+    For an unfamiliar document the softmax is mixed with chance, and a sigmoid above ½ with ½.
+    """
     if np.isposinf(thresholds).all():
-        odds = np.exp(slope * familiarity * (margins - margins.max(axis=1, keepdims=True)), dtype=np.float64)
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-    excess = (margins - thresholds) * np.where(margins > thresholds, familiarity, 1)
-    return np.asarray((1 + np.tanh(slope * excess / 2)) / 2)
+        odds = np.exp(slope * (margins - margins.max(axis=1, keepdims=True)), dtype=np.float64)
+        chance = 1 / margins.shape[1]
+        return np.asarray(chance + familiarity * (odds / odds.sum(axis=1, keepdims=True) - chance))
+    excess = np.tanh(slope * (margins - thresholds) / 2)
+    return np.asarray((1 + excess * np.where(excess > 0, familiarity, 1)) / 2)
 
 
 def cut_for_precision(scores: Scores, chosen: Labels, truth: Labels, precision: float) -> float:
-    """The lowest score above which this share of the chosen labels are true, by a standard error or more."""
+    """The lowest score above which this share of the chosen labels are true, with a margin for chance."""
     values, group = np.unique(-scores[chosen], return_inverse=True)
     given = np.bincount(group).cumsum()
     reached = np.bincount(group, truth[chosen]).cumsum() / given
-    enough = reached >= (precision + np.sqrt(precision * (1 - precision) / given)).clip(max=1)
+    enough = reached >= (precision + STANDARD_ERRORS * np.sqrt(precision * (1 - precision) / given)).clip(
+        max=1
+    )
     if not enough.any():
         raise InputError(
             f"No score gives a precision of {precision:g} on held-out documents, where the best is "

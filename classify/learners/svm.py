@@ -1,6 +1,6 @@
 """Linear SVMs, one label against the rest, by liblinear's dual coordinate descent (Hsieh et al., 2008).
 
-This loop stays in place of `LinearSVC` because it is several times as fast (`python -m benchmarks.svm`),
+This loop stays in place of `LinearSVC` because it is two to three times as fast (`python -m benchmarks.svm`),
 makes no copy of the data, and gives the same result on any number of threads.
 """
 

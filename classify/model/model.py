@@ -140,7 +140,7 @@ class Model:
         vectors = self.featurizer.vectors(documents)
         margins, familiarity = self.scorer.scores(vectors), self.calibration.familiarity_of(vectors)
         scores = confidence(margins, self.decision.thresholds, self.calibration.slope, familiarity)
-        if self.calibration.centroids is None or familiarity.mean() < 0.8:
+        if self.calibration.centroids is None or familiarity.mean() < 0.9:
             self._check_language(documents)
         shapes = self.featurizer.space.spans.get("shape", slice(0, 0))  # every word has some shape
         return Scored(vectors, margins, scores, np.diff(vectors.indptr) > np.diff(vectors[:, shapes].indptr))
