@@ -29,7 +29,7 @@ def one_round(web, urls: list[str], number: int) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sites", type=int, default=2000)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=1)
     arguments = parser.parse_args()
     with serve(distinct=arguments.sites, https=arguments.sites) as web:
         urls = [web.url(number) for number in range(arguments.sites)]

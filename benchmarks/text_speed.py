@@ -18,7 +18,6 @@ from .harness import measure, odpkit, records, report, write_lines
 from .index_speed import bm25s
 from .loopback import MANUALS
 
-
 POOLS = {
     "manuals": lambda: [
         page.read_text() for each in MANUALS.values() for page in sorted(each.rglob("*.html"))
