@@ -95,8 +95,8 @@ def _spread(store: Store, site: NDArray[np.int64], topic: NDArray[np.int64]) -> 
     site, topic = site[grouped], topic[grouped]
     rounds = np.arange(len(topic)) - np.searchsorted(topic, topic)
     site = site[np.argsort(rounds + scatter[topic])]
-    firsts: NDArray[np.intp] = np.unique(site, return_index=True)[1]
-    return site[np.sort(firsts)]
+    distinct: NDArray[np.int64] = site[np.sort(np.unique(site, return_index=True)[1])]
+    return distinct
 
 
 def _by_host(due: Ids, host: Ids, state: NDArray[np.int8]) -> tuple[Ids, Ids]:
