@@ -64,8 +64,8 @@ class Captures:
     def hosts(self) -> list[str]:
         return [host for (host,) in self._db.execute("SELECT DISTINCT host FROM captures")]
 
-    def __contains__(self, place: Place) -> bool:
-        return place in self.places(place.host)
+    def __contains__(self, place: object) -> bool:
+        return isinstance(place, Place) and place in self.places(place.host)
 
     def get(self, url: str) -> Response | None:
         query = """

@@ -83,7 +83,7 @@ def _invert(rows: Rows, idfs: NDArray[np.float32]) -> tuple[NDArray[np.intp], cs
         sizes[terms] += 1
     starts = np.append(0, np.cumsum(sizes)).astype(np.int32 if sizes.sum() < 2**31 else np.int64)
     weights, holders = np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32)
-    free, concepts = starts[:-1].copy(), len(rows)
+    free, concepts = np.array(starts[:-1], np.int64), len(rows)
     for step in steps:
         columns, data = zip(*map(rows.pop, step), strict=True)
         arrays = (
