@@ -75,7 +75,8 @@ class Vectors:
         )
         self._names = self._space.names
         X, self._test = self._space.transform(training), self._space.transform(take_rows(blocks, split.test))
-        self._train, self._label_names = (X[:n], X[n:]) if guided else (X, None)
+        self._train = X[:n] if guided else X
+        self._label_names: sparse.csr_array | None = X[n:] if guided else None
         if not self._names or (guided and not self._train.nnz):
             raise InputError("The training documents give no feature; check the text column and --language.")
 

@@ -150,6 +150,6 @@ def _alignment(block: Block, labels: Labels) -> float:
         centred = (rows - rows.mean(axis=0)).astype(np.float32)
         found = (centred @ centred.T)[pairs].astype(np.float64)
         found -= found.sum() / max(1, len(found))
-        return found / max(np.linalg.norm(found), 1e-12)
+        return np.asarray(found / max(np.linalg.norm(found), 1e-12))
 
     return float(products(vectors) @ products(labels))

@@ -97,10 +97,7 @@ def load_encoder(encoder: EncoderLike) -> Encoder:
     network, tokenizer = next(filter(None, map(find, NETWORKS)), None), find("tokenizer.json")
     if not network or not tokenizer:
         raise InputError(f"{name} has no {'tokenizer.json' if network else NETWORKS[0]}; {ADVICE}.")
-    limits, pooling = (
-        json.loads(path.read_bytes()) if path else {}
-        for path in map(find, ("sentence_bert_config.json", "1_Pooling/config.json"))
-    )
+    limits, pooling = _settings(find("sentence_bert_config.json")), _settings(find("1_Pooling/config.json"))
     return OnnxEncoder(
         name,
         network.read_bytes(),
@@ -119,6 +116,10 @@ def encode(encoder: Encoder, texts: Sequence[str]) -> NDArray[np.float32]:
             "its `encode` must give one vector of finite numbers for each."
         )
     return unit_rows(vectors)
+
+
+def _settings(file: Path | None) -> Any:
+    return json.loads(file.read_bytes()) if file else {}
 
 
 def _folder_files(folder: Path) -> Callable[[str], Path | None]:

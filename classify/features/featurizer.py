@@ -174,7 +174,7 @@ def _same_index(build_id: str, kb: KnowledgeBase) -> Index:
 
 def _as_text(files: Mapping[str, Any]) -> str:
     """Arrays and JSON values as one .npz archive, in Base64."""
-    arrays = {
+    arrays: dict[str, Any] = {
         name: each if name.endswith(".npy") else np.frombuffer(orjson.dumps(each), np.uint8)
         for name, each in files.items()
     }

@@ -57,7 +57,8 @@ class Knowledge:
     def of(index: Index, under: tuple[str, ...] = (), dimensions: int | None = None) -> Knowledge:
         """With `under`, only those branches' concepts, and no latent space, which mixes all branches."""
         terms, idf, postings = index.terms, index.idf, index.postings
-        latent = np.zeros((len(idf), 0), np.float32) if under or index.latent is None else index.latent
+        latent: Any = None if under else index.latent
+        latent = np.zeros((len(idf), 0), np.float32) if latent is None else latent
         scales = np.zeros(0, np.float32)
         if under:
             postings = postings @ sparse.diags_array(index.branches(under), dtype=np.float32)
@@ -99,11 +100,11 @@ class Knowledge:
     def vectors(self, terms: NDArray[np.integer]) -> NDArray[np.float32]:
         """These terms × the dimensions of the latent space."""
         if self.dimensions is None:
-            return self.latent[terms]
+            return np.asarray(self.latent[terms])
         levels = _LEVELS_OF_BYTE.take(self.latent[terms], axis=0).reshape(
             len(terms), 2 * self.latent.shape[1]
         )
-        return levels[:, : self.width] * self.scales[terms, None] * self.scales[len(self.terms) :]
+        return np.asarray(levels[:, : self.width] * self.scales[terms, None] * self.scales[len(self.terms) :])
 
     @cached_property
     def lineage(self) -> sparse.csr_array:
@@ -147,8 +148,10 @@ class Knowledge:
             shape=(len(names["terms"]), len(names["concepts"])),
         )
         names["analyzer"] = Analyzer.from_json(names["analyzer"])
-        edition = (named["build_id"], tuple(named["under"]), named["dimensions"])
-        return cls(*edition, **names, **arrays, postings=postings, is_builtin=named.get("builtin", False))
+        edition: Any = {key: named[key] for key in ("build_id", "dimensions")} | {
+            "under": tuple(named["under"])
+        }
+        return cls(**edition, **names, **arrays, postings=postings, is_builtin=named.get("builtin", False))
 
     def _root(self, stem: str) -> int:
         sizes = range(len(stem), min(len(stem), SHORTEST_ROOT) - 1, -1)

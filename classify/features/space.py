@@ -9,21 +9,20 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from itertools import repeat
-from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
+from typing import Any, Concatenate, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from indexer import idf, ltc
+from indexer import idf as plain_idf
+from indexer import ltc
 
 from ..corpora.corpus import Document
 from .matrices import grouping, side_by_side
 
 Labels = NDArray[np.bool_]  # documents × labels
 Rarity = Callable[[Any, int], Any]  # (documents with a name, all documents) → its weight, such as IDF
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Vocabulary:
     unseen_idf: float = 0.0
 
     @classmethod
-    def learn(cls, kind: str, block: Block, keep: NDArray[np.int64], rarity: Rarity = idf) -> Self:
+    def learn(cls, kind: str, block: Block, keep: NDArray[np.int64], rarity: Rarity = plain_idf) -> Self:
         """The names in the columns `keep`, in sorted order."""
         ordered, n = sorted(keep.tolist(), key=block.names.__getitem__), block.counts.shape[0]
         weights = rarity(block.document_frequency()[ordered], n)

@@ -67,8 +67,8 @@ class Guided:
         """Whether each name is at least as like its own label's documents as like the average label's."""
         means = sparse.csr_array(Y.T / Y.sum(axis=0).clip(1)[:, None], dtype=np.float32) @ X
         likeness = (means @ self.names.T).toarray()
-        apt: NDArray[np.bool_] = likeness.diagonal() >= likeness.mean(axis=0)
-        return (apt | ~Y.any(axis=0)) & (np.diff(self.names.indptr) > 0)
+        apt = likeness.diagonal() >= likeness.mean(axis=0)
+        return np.asarray((apt | ~Y.any(axis=0)) & (np.diff(self.names.indptr) > 0))
 
 
 @dataclass(frozen=True)
