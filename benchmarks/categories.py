@@ -9,6 +9,7 @@ which has seen none of the rows, and --mpnet its peer, which needs sentence-tran
 import argparse
 import json
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -75,17 +76,18 @@ def other_peer(python: str, peer: str, task: Task, depth: int | None) -> tuple[l
         return json.loads(Path(folder, "answers.json").read_text()), run.cpu_seconds
 
 
-def matching_names(task: Task) -> list[list[str]]:
-    """all-mpnet-base-v2's cosine between each text and the names of the catalog's own top-level topics."""
+def matching_names(task: Task, choices: list[list[str]]) -> list[list[list[str]]]:
+    """For each list of topics, each text's best ones by all-mpnet-base-v2's cosine with their names."""
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer("sentence-transformers/all-mpnet-base-v2")
-    topics = np.array(sorted({cut(topic, 1) for _, (topic,) in task.train}))
-    names = [topic.removeprefix("Top/").replace("_", " ") for topic in topics]
-    cosines = (
-        model.encode(task.texts, normalize_embeddings=True) @ model.encode(names, normalize_embeddings=True).T
+    encode = partial(
+        SentenceTransformer("sentence-transformers/all-mpnet-base-v2").encode, normalize_embeddings=True
     )
-    return topics[np.argsort(-cosines)[:, :BEST]].tolist()
+    vectors, answers = encode(task.texts, batch_size=8), []
+    for topics in choices:
+        names = encode([topic.removeprefix("Top/").replace("_", " ") for topic in topics])
+        answers.append(np.array(topics)[np.argsort(-vectors @ names.T)[:, :BEST]].tolist())
+    return answers
 
 
 def timed(function, *arguments):
@@ -110,16 +112,18 @@ def learned_rows(task: Task, options: argparse.Namespace):
 
 
 def builtin_rows(task: Task, options: argparse.Namespace):
-    """The catalog may have only some of the built-in branches. The peer is told which, so odpkit is too."""
+    """A catalog may have only some of the built-in branches, so each method is also told which."""
     categorizer = Categorizer(encoder=options.encoder)
     yield 1, "odpkit, all built-in branches", *timed(ours, task, categorizer, 1)
-    offered = {cut(topic, 1) for _, (topic,) in task.train}
+    offered = sorted({cut(topic, 1) for _, (topic,) in task.train})
     found, seconds = timed(lambda: categorizer.rank(task.texts, depth=1, k=99, min_score=0))
     answers = [[each["topic"] for each in answer if each["topic"] in offered][:BEST] for answer in found]
     yield 1, "odpkit, the catalog's branches", scored(task, 1, answers), seconds
     if options.mpnet:
-        answers, seconds = timed(matching_names, task)
-        yield 1, "mpnet, the catalog's branches", scored(task, 1, answers), seconds
+        branches = [concept for concept in categorizer.index.concepts if concept.count("/") == 1]
+        (of_all, of_offered), seconds = timed(matching_names, task, [branches, offered])
+        yield 1, "mpnet, all built-in branches", scored(task, 1, of_all), seconds
+        yield 1, "mpnet, the catalog's branches", scored(task, 1, of_offered), seconds
 
 
 def main() -> None:

@@ -1,11 +1,13 @@
 """Fits the table in classify/categories/model/priors.py: `python -m benchmarks.category_priors`.
 
 Small directories of each kind are made from the training rows of the real catalogs, and are tried on their
-validation rows. No test row is read.
+validation rows. No test row is read. The built-in directory is also tried on queries of a few words.
 """
 
+import csv
 from collections import defaultdict
 from functools import cache
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -24,6 +26,7 @@ from indexer import Index
 from .category_tasks import cut, load_task
 
 TEXTS = {"odp-listings": 600, "odp-pages-2015": 300}  # for each trial
+QUERIES = Path(__file__).with_name("labels") / "queries.csv"  # model-written; the catalogs have none so short
 PULL = 10
 WITH_LISTINGS_ONLY = "leaf size", "path doubt", "path margin", "margin", "rest margin"
 
@@ -37,13 +40,16 @@ class CachedEncoder:
         return [*map(self._vector, texts)]
 
 
-def directories(builtin: Index):
+def directories(builtin: Index, step: int):
     """The kind and examples of each directory, and the rows to try it on."""
-    own = read_examples(builtin, is_builtin=True)
+    tree, texts, filing = read_examples(builtin, is_builtin=True)
+    own = Examples.of([(tree.topic(leaf), texts[row]) for row, leaf in zip(*filing, strict=True)][::step])
+    with QUERIES.open() as file:
+        yield "builtin", own, [(row["topic"], row["text"]) for row in csv.DictReader(file)] * 4
     for name, size in TEXTS.items():
         task = load_task(name, validation=True)
         rows = [(topic, text) for text, (topic,) in task.test]
-        yield "texts", own, rows[:size]
+        yield "builtin", own, rows[:size]
         for depth, most in (1, None), (2, 20), (2, 200):
             filed = defaultdict(list)
             for text, (topic,) in task.train:
@@ -86,19 +92,24 @@ def without(trial: Trial, unwanted: tuple[str, ...]) -> Trial:
 
 
 def gather(encoder) -> dict[str, list[Trial]]:
+    """An encoder is slow, so it gets a quarter of the built-in directory's topics."""
     builtin, trials = Index.open("builtin"), defaultdict(list)
     embeddings = embeddings_for(builtin, encoder)
-    for kind, examples, rows in directories(builtin):
-        learner = Learner.of(examples, builtin.analyzer, builtin, embeddings, kind)
-        trials[kind].append(trial(learner.profiles(), embeddings, rows))
+    for kind, examples, rows in directories(builtin, step=1 if encoder is None else 4):
+        profiles = Learner.of(examples, builtin.analyzer, builtin, embeddings, kind).profiles()
+        trials[kind].append(trial(profiles, embeddings, rows))
+    trials["texts"] += trials["builtin"]
     return trials
 
 
-def table(trials: dict[str, list[Trial]]) -> str:
+def table(plain: dict[str, list[Trial]], encoded: dict[str, list[Trial]]) -> str:
     """The catalogs have next to no places, so that signal is not fitted."""
     columns = {}
-    for kind in "names", "texts", "listings":
+    for kind in "names", "texts", "listings", "builtin":
         for present, suffix in EMBEDDINGS.items():
+            if kind == "builtin" and "latent" not in present:
+                continue
+            trials = encoded if "encoder" in present else plain
             unwanted = (
                 "place",
                 *{"latent", "encoder"} - {*present},
@@ -112,4 +123,4 @@ def table(trials: dict[str, list[Trial]]) -> str:
 
 
 if __name__ == "__main__":
-    print(table(gather(CachedEncoder("Xenova/all-MiniLM-L6-v2"))))
+    print(table(gather(None), gather(CachedEncoder("Xenova/all-MiniLM-L6-v2"))))

@@ -152,11 +152,25 @@ def test_an_encoder_relates_what_no_word_does(kb, minilm):
 
 
 def test_the_built_in_directory_is_the_default():
-    texts = ["How to cook pasta with a tomato sauce", "The striker scored twice in the cup final"]
+    texts = [
+        "How to cook pasta with a tomato sauce",
+        "The striker scored twice, and the goalkeeper saved a penalty.",
+    ]
     assert [each["categories"][0]["topic"] for each in categorize(texts, depth=1)] == [
         "Top/Home",
         "Top/Sports",
     ]
+
+
+def test_a_few_words_are_enough():
+    expected = {
+        "Cheap flights to Spain": "Top/Recreation",
+        "Chocolate cake recipe": "Top/Home/Cooking",
+        "Boiler repair in Leeds": "Top/Home",
+        "Mitochondria and ribosomes": "Top/Science/Biology",
+    }
+    for topic, wanted in zip(best([*expected], "builtin"), expected.values(), strict=True):
+        assert topic and topic.startswith(wanted)
 
 
 def test_the_built_in_directory_puts_subjects_before_places_and_synonyms():

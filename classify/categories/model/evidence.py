@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .embeddings import Embedding, Vectors
-from .features import STEMS, Vocabulary
+from .features import PIECES, STEMS, Vocabulary
 from .tree import ROOT, Numbers, Tree, distinct, sums_from_root
-from .weights import Weights, largest
+from .weights import Weights
 
 LEAVES = 48  # on a shortlist for their words
 SIMILAR_LEAVES = 16  # and for each embedding
@@ -55,11 +56,15 @@ class Shortlist(NamedTuple):
         return keys.searchsorted(texts * len(tree) + nodes)
 
     def values(self, matrix: sparse.csr_array) -> Values:
-        """The entries of a matrix of texts × nodes. Masking it first saves sorting its long rows."""
-        mask = np.ones(len(self.nodes), np.float32), self.nodes, np.append(self.starts, len(self.nodes))
-        wanted = sparse.csr_array(mask, matrix.shape).multiply(matrix).tocoo()
-        keys, values = self.texts * matrix.shape[1] + self.nodes, np.zeros(len(self.nodes))
-        values[keys.searchsorted(wanted.row.astype(np.int64) * matrix.shape[1] + wanted.col)] = wanted.data
+        """The entries of a matrix of texts × nodes. Spreading out each row saves sorting it."""
+        values, row = np.zeros(len(self.nodes)), np.zeros(matrix.shape[1], np.float32)
+        ends = np.append(self.starts[1:], len(self.nodes))
+        for text in np.flatnonzero(np.diff(matrix.indptr)).tolist():
+            own, listed = slice(*matrix.indptr[text : text + 2]), slice(self.starts[text], ends[text])
+            columns = matrix.indices[own].astype(np.intp)
+            row[columns] = matrix.data[own]
+            values[listed] = row[self.nodes[listed]]
+            row[columns] = 0
         return values
 
     def highest(self, values: Values) -> Values:
@@ -89,7 +94,8 @@ class Profiles:
         X, tree = self.vocabulary.vectorize(texts), self.tree
         margins, words, pieces = self.support(X)
         similar = {name: embed(texts) @ self.directions[name].T for name, embed in embeddings.items()}
-        shortlist = self._shortlist(margins + words + pieces, similar)
+        is_small = PIECES in self.vocabulary.kinds  # or else the sum would double the time that a text takes
+        shortlist = self._shortlist(margins + words + pieces if is_small else words, similar)
         nodes, is_leaf = shortlist.nodes, tree.is_leaf[shortlist.nodes]
         margin = shortlist.values(margins) + self.weights.biases[nodes]
 
@@ -125,6 +131,8 @@ class Profiles:
                 f"{name} path": along_path(values) / steps,
                 f"{name} path share": along_path(relative) / steps,
             }
+        length = self.vocabulary.split(X)[0].sum(axis=1).clip(0.1)[shortlist.texts]
+        signals |= {f"{name} mean": signals[name] / length for name in ("words", "words path")}
         stems = X.nonzero()[0][self.vocabulary.keys[X.indices] % 4 == STEMS]
         known = np.any(
             [np.bincount(stems, minlength=len(texts)), *(each.any(1) for each in similar.values())], 0
@@ -139,10 +147,13 @@ class Profiles:
 
     def _shortlist(self, scores: sparse.csr_array, similar: Mapping[str, Vectors]) -> Shortlist:
         count = scores.shape[0]
-        scores.data = np.where(self.tree.is_leaf[scores.indices], scores.data.clip(0), 0)
-        scores.eliminate_zeros()
-        best = largest(scores, LEAVES).tocoo()
-        texts, leaves = [best.row, np.arange(count)], [best.col, np.full(count, self._largest_leaf)]
+        texts, leaves = [np.arange(count)], [np.full(count, self._largest_leaf)]
+        for text, (start, end) in enumerate(pairwise(scores.indptr.tolist())):
+            nodes = scores.indices[start:end]
+            worth = scores.data[start:end] * self.tree.is_leaf.take(nodes)
+            best = worth.argpartition(-LEAVES)[-LEAVES:] if len(worth) > LEAVES else np.arange(len(worth))
+            leaves.append(nodes[best[worth[best] > 0]])
+            texts.append(np.full(len(leaves[-1]), text))
         for each in similar.values():
             most = min(SIMILAR_LEAVES, len(self._leaves))
             texts.append(np.arange(count).repeat(most))

@@ -30,13 +30,19 @@ NAME_CHARACTERS = 200  # a topic with less text than this has little more than i
 
 
 def learn(
-    examples: Examples, analyzer: Analyzer, knowledge: Index | None, embeddings: Mapping[str, Embedding]
+    examples: Examples,
+    analyzer: Analyzer,
+    knowledge: Index | None,
+    embeddings: Mapping[str, Embedding],
+    is_builtin: bool,
 ) -> CategoryModel:
     """Where most topics have several examples, each gets an SVM, and held-out ones set the coefficients."""
     filing = examples.filing
     shared = filing.rows[np.bincount(filing.leaves)[filing.leaves] > 1]
     kind: Kind = "listings"
-    if len(shared) <= len(filing.rows) / 2:
+    if is_builtin:
+        kind = "builtin"
+    elif len(shared) <= len(filing.rows) / 2:
         kind = "names" if len(_named_only(examples)) > examples.tree.is_leaf.sum() / 2 else "texts"
     learner = Learner.of(examples, analyzer, knowledge, embeddings, kind)
     if kind != "listings":

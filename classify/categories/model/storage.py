@@ -44,7 +44,8 @@ def model_for(index: Index, encoder: Encoder | None) -> CategoryModel:
 
     def learned() -> CategoryModel:
         log.info("Learning the directory's topics, which is done once for each index.")
-        return learn(read_examples(index, index == knowledge), index.analyzer, knowledge, embeddings)
+        is_builtin = index == knowledge
+        return learn(read_examples(index, is_builtin), index.analyzer, knowledge, embeddings, is_builtin)
 
     model = None
     for home in homes:

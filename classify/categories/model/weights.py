@@ -12,9 +12,9 @@ from .tree import Numbers, Tree, distinct
 
 WIDTH = 16  # nodes that are learned together
 WORK = 150_000_000  # entries of example vectors that one pass over all nodes reads, if it has the choice
-MIN_ROWS, MAX_ROWS = 1500, 400_000  # the examples that a group of nodes learns from
+MIN_ROWS, MAX_ROWS = 1500, 200_000  # the examples that a group of nodes learns from
 MAX_WEIGHTS = 30_000_000  # in a matrix, before each feature's list is cut
-NODES_A_FEATURE = 256
+NODES_A_FEATURE, LARGE_TREE = 256, 20_000  # a large tree keeps half as many, to answer as fast
 MIN_SVM_WEIGHT, MIN_RATIO = 0.01, 0.05
 OWN_ODDS = 0.1  # that a feature is drawn from its node's examples, and not from all examples
 THREADS = 2
@@ -117,8 +117,11 @@ def learn_weights(X: sparse.csr_array, filing: Filing, tree: Tree, with_svms: bo
 
 
 def _groups(sizes: Numbers) -> Iterator[Numbers]:
-    """Nodes of about the same size that are near each other in the tree, and so can share their examples."""
-    order = np.argsort(np.log2(sizes.clip(1)) // 3, kind="stable")
+    """Nodes of about the same size that are near each other in the tree, and so can share their examples.
+
+    Large nodes need the most memory, so they come first, before the results take up any.
+    """
+    order = np.argsort(-(np.log2(sizes.clip(1)) // 3), kind="stable")
     return (order[first : first + WIDTH] for first in range(0, len(order), WIDTH))
 
 
@@ -146,7 +149,8 @@ def _invert(parts: list[sparse.csr_array], order: Numbers, sizes: Numbers) -> sp
     stacked = sparse.vstack(parts, format="csr")
     parts.clear()
     stacked = stacked[order]
-    return largest(stacked.T.tocsr(), NODES_A_FEATURE, (sizes**0.25).astype(np.float32))
+    most = NODES_A_FEATURE // 2 if len(sizes) > LARGE_TREE else NODES_A_FEATURE
+    return largest(stacked.T.tocsr(), most, (sizes**0.25).astype(np.float32))
 
 
 def largest(
