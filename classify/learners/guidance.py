@@ -17,6 +17,7 @@ USUAL_PURITY = 0.3  # of a feature about which nothing is known
 PRIOR_PAIRS = 5  # of documents: the weight of that guess
 FLOOR = 0.4  # added to each purity, so that no feature is lost
 NAME_WEIGHT = 0.5  # of a text's likeness to a label's name, in the label's margin
+DOUBT = 0.05  # over the examples: a name that falls short by so little may do so by chance
 FEW = 10  # examples; with more, the name's weight falls in proportion
 
 _CODE = re.compile(r"(?i)\W*(?:(?:label|class|category|cat|topic|[a-z])?[\W_]*\d[\d\W]*|[a-z]?)")
@@ -64,10 +65,10 @@ class Guided:
         return scorer
 
     def _apt_names(self, X: sparse.csr_array, Y: Labels) -> NDArray[np.bool_]:
-        """Whether each name is at least as like its own label's documents as like the average label's."""
+        """Whether each name is no less like its own label's documents than like the average label's."""
         means = sparse.csr_array(Y.T / Y.sum(axis=0).clip(1)[:, None], dtype=np.float32) @ X
         likeness = (means @ self.names.T).toarray()
-        apt = likeness.diagonal() >= likeness.mean(axis=0)
+        apt = likeness.diagonal() >= likeness.mean(axis=0) - DOUBT / Y.sum(axis=0).clip(1)
         return np.asarray((apt | ~Y.any(axis=0)) & (np.diff(self.names.indptr) > 0))
 
 
