@@ -2,8 +2,8 @@
 
     python -m benchmarks.categories [TASK]... [--peers PYTHON] [--builtin] [--mpnet] [--encoder NAME]
 
-PYTHON is an interpreter that has `annif[omikuji,fasttext]`. --builtin measures the built-in directory,
-which has seen none of the rows, and --mpnet its peer, which needs sentence-transformers.
+PYTHON is an interpreter that has `annif[omikuji,fasttext]` and NLTK's punkt_tab. --builtin measures the
+built-in directory, which has seen none of the rows, and --mpnet its peer, which needs sentence-transformers.
 """
 
 import argparse

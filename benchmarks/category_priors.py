@@ -11,7 +11,6 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from tabulate import tabulate
 
 from classify import load_encoder
 from classify.categories.model.calibration import Trial, fit_coefficients
@@ -118,8 +117,11 @@ def table(plain: dict[str, list[Trial]], encoded: dict[str, list[Trial]]) -> str
             columns[kind[0] + suffix] = fit_coefficients(
                 [without(each, unwanted) for each in trials[kind]], {}, PULL
             )
-    rows = [(signal, *(each.get(signal, 0) for each in columns.values())) for signal in columns["l+ke"]]
-    return tabulate(rows, ["signal", *columns], "plain", floatfmt=".1f")
+    rows = {"signal": [*columns]}
+    rows |= {
+        signal: [f"{each.get(signal, 0):z.1f}" for each in columns.values()] for signal in columns["l+ke"]
+    }
+    return "\n".join(f"{name:18}" + "".join(f"{cell:>6}" for cell in cells) for name, cells in rows.items())
 
 
 if __name__ == "__main__":
