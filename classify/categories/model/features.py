@@ -48,10 +48,10 @@ def count_features(texts: Sequence[str], analyzer: Analyzer, kinds: Sequence[int
     if PAIRS in kinds:
         first = np.flatnonzero((rows[:-1] == rows[1:]) & (positions[1:] < WORDS_FOR_PAIRS))
         found.append((rows[first], _keys(stems[tokens[first]] * _MIX + stems[tokens[first + 1]], PAIRS)))
-    parts = [_tally(*map(np.concatenate, zip(*found, strict=True)), len(texts))]
+    parts = [_tally(found, len(texts))]
     if PIECES in kinds:
         opening = positions < WORDS_FOR_PIECES
-        by_word = _tally(rows[opening], tokens[opening], len(texts))
+        by_word = _tally([(rows[opening], tokens[opening].astype(np.uint64))], len(texts))
         pieces = _pieces([words[token] for token in by_word.keys.tolist()])
         parts.append(Counts(by_word.matrix @ pieces.matrix, pieces.keys))
     matrix = sparse.hstack([part.matrix for part in parts], format="csr")
@@ -72,14 +72,16 @@ def _pieces(words: list[str]) -> Counts:
         if length in PIECE_LENGTHS:
             inside = np.flatnonzero(owners[: len(hashes)] == owners[length - 1 :])
             found.append((owners[inside], _keys(hashes[inside], PIECES)))
-    return _tally(*map(np.concatenate, zip(*found, strict=True)), len(words))
+    return _tally(found, len(words))
 
 
 def _keys(hashes: Keys, kind: int) -> Keys:
     return hashes << np.uint64(2) | np.uint64(kind)
 
 
-def _tally(rows: NDArray[np.int32], keys: Keys, height: int) -> Counts:
+def _tally(parts: Sequence[tuple[NDArray[np.int32], Keys]], height: int) -> Counts:
+    """From the row and the key of each occurrence."""
+    rows, keys = map(np.concatenate, zip(*parts, strict=True))
     found, columns = np.unique(keys, return_inverse=True)
     entries = np.ones(len(rows), np.float32), (rows, columns.astype(np.int32))
     return Counts(sparse.csr_array(entries, (height, len(found))), found)

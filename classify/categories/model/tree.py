@@ -63,9 +63,8 @@ class Tree:
 
     @cached_property
     def has_siblings(self) -> NDArray[np.bool_]:
-        return np.asarray(np.bincount(self.parents[1:], minlength=len(self))[self.parents] > 1) & (
-            np.arange(len(self)) != ROOT
-        )
+        children = np.bincount(self.parents[1:], minlength=len(self))
+        return np.asarray((children[self.parents] > 1) & (np.arange(len(self)) != ROOT))
 
     @cached_property
     def depths(self) -> Numbers:
@@ -92,7 +91,7 @@ class Tree:
 def distinct[T: np.integer](numbers: NDArray[T]) -> NDArray[T]:
     """`np.unique`, whose hash table is ten times slower than sorting is where few numbers repeat."""
     numbers = np.sort(numbers)
-    return numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
+    return np.delete(numbers, 1 + np.flatnonzero(numbers[1:] == numbers[:-1]))
 
 
 def sums_from_root(values: NDArray[np.floating], ends: Numbers) -> NDArray[np.float64]:
