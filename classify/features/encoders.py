@@ -128,9 +128,11 @@ def _folder_files(folder: Path) -> Callable[[str], Path | None]:
 
 def _hub_files(name: str) -> Callable[[str], Path | None]:
     try:
-        from huggingface_hub import errors, snapshot_download
+        from huggingface_hub import constants, errors, snapshot_download
     except ImportError as error:
         raise _missing_extra() from error
+    # People set this to years to mean "never", but the hub's client fails on more than epoll's 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
     wanted = [*NETWORKS, "tokenizer.json", "sentence_bert_config.json", "1_Pooling/config.json"]
     try:
         return _folder_files(Path(snapshot_download(name, allow_patterns=wanted)))

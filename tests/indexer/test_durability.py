@@ -97,7 +97,8 @@ def use_all_of(kb):
 
 
 def flip_a_bit(data):
-    return data[:-9] + bytes([data[-9] ^ 64]) + data[-8:]
+    place = max(0, len(data) - 9)
+    return data[:place] + bytes([data[place] ^ 64]) + data[place + 1 :]
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b"", flip_a_bit, None])
