@@ -85,8 +85,9 @@ def test_a_failure_replaces_none_of_several_files(tmp_path):
 def test_sigterm_leaves_the_old_output_and_nothing_else(tmp_path, writer):
     write(tmp_path / "out", "ours, old")
     script = (
-        "from pathlib import Path\nfrom crawler import output_file, publish\n"
-        f"with {writer}: print(flush=True); input()"
+        "import time\nfrom pathlib import Path\nfrom crawler import output_file, publish\n"
+        # Short sleeps: Python holds a signal that comes just before a blocking call until that call ends.
+        f"with {writer}: print(flush=True); [time.sleep(0.01) for _ in range(6000)]"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, **pipes) as process:
