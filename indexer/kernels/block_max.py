@@ -4,7 +4,7 @@ Concepts go in blocks of four. The sum over a query's terms of each term's highe
 every score in that block. Blocks are scored in rounds, by falling bound, until no other bound reaches the
 k-th best score. A sentence needs a few dozen blocks out of thousands.
 
-benchmarks/match_speed.py compares it with the best library for the job, which takes five to seven times as long.
+sparse_dot_topn takes five to seven times as long on real text (benchmarks/match_speed.py).
 
 Floats that are not negative order as their bits do, and are compared that way.
 """
