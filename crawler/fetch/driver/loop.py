@@ -87,6 +87,8 @@ class Driver:
 
     def _assign(self) -> None:
         """Give out leases, each to the worker with fewest, until none has room."""
+        if not self.executor.remote and not all(map(self.breaker.allows, self.workers.values())):
+            return  # one machine's workers share its network, so an outage of one is an outage of all
         able = [worker for worker in self.workers.values() if worker is not self.isolation.worker]
         able = [worker for worker in able if self.breaker.allows(worker)]
         share = self.settings.concurrency
