@@ -105,13 +105,14 @@ class CircuitBreaker:
             alike = [
                 each.last_answer for each in held if each.last_answer and each.last_answer.summary == summary
             ]
-            if alike and (check := self._plan_check(alike, held)):
+            if alike and (check := self._plan_check(alike)):
                 self._checks[worker.name] = check
                 return
 
-    def _plan_check(self, alike: list[Answer], held: list[Visit]) -> _Check | None:
+    def _plan_check(self, alike: list[Answer]) -> _Check | None:
         """With no host known to be good in this run, only silence or a proxy's refusal is suspect."""
         symptom = alike[-1]
+        held = (visit for each in self._held.values() for _, visit in each)  # any worker may know a good host
         for answers in (self._good, filter(None, (visit.robots_answer for visit in held))):
             urls = (each.url for each in answers if each.summary != symptom.summary)
             if found := _able_to_show(symptom, urls):
