@@ -48,6 +48,7 @@ class CircuitBreaker:
         self._longest_hold = 1.5 + 2 * settings.delay
         self._recent = RecentAnswers()
         self._good: deque[Answer] = deque(maxlen=50)  # what finished sites answered for robots.txt
+        self._under_way: deque[Answer] = deque(maxlen=50)  # and what sites that are not finished did
         self._held: dict[str, deque[tuple[float, Visit]]] = defaultdict(deque)  # by worker, as are the checks
         self._checks: dict[str, _Check] = {}
 
@@ -61,6 +62,11 @@ class CircuitBreaker:
         if self._proxied and check.symptom.summary in _REFUSALS:
             return Trouble(check.open_since, "the proxy refuses every request", may_pass=bool(self._good))
         return Trouble(check.open_since, "the network has not come back", may_pass=True)
+
+    def note_progress(self, visit: Visit) -> None:
+        """Early in a run, a site that is still being fetched may be the only one known to be good."""
+        if visit.robots_answer and not self._good and visit.epoch == self._frontier.epoch:
+            self._under_way.append(visit.robots_answer)
 
     def hold(self, worker: WorkerHandle, visit: Visit) -> None:
         self._held[worker.name].append((time.time(), visit))
@@ -113,7 +119,7 @@ class CircuitBreaker:
         """With no host known to be good in this run, only silence or a proxy's refusal is suspect."""
         symptom = alike[-1]
         held = (visit for each in self._held.values() for _, visit in each)  # any worker may know a good host
-        for answers in (self._good, filter(None, (visit.robots_answer for visit in held))):
+        for answers in (self._good, filter(None, (visit.robots_answer for visit in held)), self._under_way):
             urls = (each.url for each in answers if each.summary != symptom.summary)
             if found := _able_to_show(symptom, urls):
                 return _Check(symptom, found)

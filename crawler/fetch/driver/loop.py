@@ -120,6 +120,7 @@ class Driver:
             elif report.visit.outcome:
                 self.breaker.hold(worker, report.visit)
             else:
+                self.breaker.note_progress(report.visit)
                 self.isolation.resume(report.visit)
         return None
 
